@@ -1,0 +1,73 @@
+"""Read and check the YAML files that users write."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ipa_yolo.errors import UsageError, nearest
+
+_PACKAGE = Path(__file__).parent
+
+
+def one_of(value: str, choices: Collection[str], kind: str = "value") -> str:
+    if value not in choices:
+        raise ValueError(f"unknown {kind} '{value}'. {nearest(value, choices)}")
+    return value
+
+
+class Section(BaseModel):
+    """A mapping in which an unknown key is an error that names the nearest right one."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, dict) else ():
+            one_of(key, cls.model_fields, "key")
+        return values
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def checked(model: type[M], values: object, source: object) -> M:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        if first["type"] == "value_error":
+            problem = str(first["ctx"]["error"])
+        else:
+            problem = first["msg"] + ("" if first["type"] == "missing" else f", not {first['input']!r}")
+        raise UsageError(": ".join(filter(None, (str(source), where, problem)))) from None
+
+
+def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
+    """With `as_text` every value stays a string, so that a class named 1 or no keeps its name."""
+    try:
+        values = yaml.load(path.read_bytes(), yaml.BaseLoader if as_text else yaml.SafeLoader)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path}: not valid YAML ({' '.join(str(error).split())})") from error
+    if not isinstance(values, dict):
+        raise UsageError(f"{path}: expected lines of the form 'key: value'")
+    return values
+
+
+def find_yaml(name: str | Path, folder: str) -> Path:
+    """The file at this path, or else the packaged one of this name in `folder`."""
+    path = Path(name).expanduser()
+    if path.is_file():
+        return path.resolve()
+    # A wheel holds the folder inside the package; a checkout has it beside the package.
+    root = _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder
+    packaged = {file.stem: file for file in root.glob("*.yaml")}
+    if path.stem in packaged and path.parent in (Path(), Path(folder)) and path.suffix in ("", ".yaml"):
+        return packaged[path.stem]
+    raise UsageError(f"{name}: no such file, and nothing packaged by that name", nearest(path.stem, packaged))

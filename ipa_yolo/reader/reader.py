@@ -1,0 +1,71 @@
+"""Read files into documents."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from ipa_yolo.document import Document, Page
+from ipa_yolo.errors import InputError
+from ipa_yolo.reader.detector import Detector
+from ipa_yolo.reader.find import find_glyphs
+from ipa_yolo.reader.layout import arrange
+from ipa_yolo.reader.load import PageImage, load_pages
+from ipa_yolo.reader.threads import usable_cores
+
+
+class Reader:
+    """Keeps a model loaded: the shipped one, or that of a run folder or weights file."""
+
+    def __init__(self, model: str | Path | None = None) -> None:
+        self.detector = Detector(model)
+
+    def read(self, path: str | Path, pages: Iterable[int] | None = None) -> Document:
+        """Read a file, or the given pages of it, counted from 1."""
+        numbers = None if pages is None else [pages] if isinstance(pages, range) else [range(n, n + 1) for n in pages]
+        (result,) = self.read_all([Path(path)], numbers)
+        if isinstance(result, InputError):
+            raise result
+        return result
+
+    def read_all(
+        self, paths: Iterable[Path], numbers: Sequence[range] | None = None
+    ) -> Iterator[Document | InputError]:
+        """For each file in turn, its document or the reason why there is none. Pages are read in parallel."""
+        pages: list[Page] = []
+        for step in self._steps(paths, numbers):
+            if isinstance(step, Future):
+                pages.append(step.result())
+            else:
+                yield Document(step, pages) if isinstance(step, Path) else step
+                pages = []
+
+    def _steps(
+        self, paths: Iterable[Path], numbers: Sequence[range] | None
+    ) -> Iterator[Future[Page] | Path | InputError]:
+        """Each file's pages and then its path or error, started only a few pages ahead of their use."""
+        workers = min(usable_cores(), 8)
+        ahead: deque[Future[Page] | Path | InputError] = deque()
+        with ThreadPoolExecutor(workers) as pool:
+            for path in paths:
+                try:
+                    for image in load_pages(path, numbers):
+                        ahead.append(pool.submit(self.read_page, image))
+                        while sum(isinstance(step, Future) for step in ahead) > workers:
+                            yield ahead.popleft()
+                    ahead.append(path)
+                except InputError as error:
+                    ahead.append(error)
+            yield from ahead
+
+    def read_page(self, image: PageImage) -> Page:
+        glyphs, skew = find_glyphs(self.detector, image.grey)
+        height, width = image.grey.shape
+        inside = replace(glyphs, boxes=glyphs.boxes.clip(0, (width, height, width, height)))
+        return Page(image.number, width, height, inside, arrange(glyphs, skew))
+
+
+def read(path: str | Path, model: str | Path | None = None, pages: Iterable[int] | None = None) -> Document:
+    """Read one file. To read many, keep a `Reader`."""
+    return Reader(model).read(path, pages)

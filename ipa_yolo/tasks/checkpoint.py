@@ -1,0 +1,42 @@
+"""Model files of tensors and plain data, which load without running any code."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ipa_yolo.errors import UsageError
+from ipa_yolo.files import replacing
+from ipa_yolo.tasks.detect.network import GlyphDetectionModel
+
+FORMAT_VERSION = 1
+
+
+def save_checkpoint(path: Path, model: GlyphDetectionModel, train_args: dict[str, Any], **progress: Any) -> None:
+    """`progress` is what a run needs in order to resume."""
+    contents = {
+        "ipa_yolo_format": FORMAT_VERSION,
+        "task": model.task,
+        "yaml": model.yaml,
+        "names": list(model.names.values()),
+        "weights": {key: value.cpu().contiguous() for key, value in model.state_dict().items()},
+        "train_args": json.loads(json.dumps(train_args, default=str)),
+    }
+    with replacing(path) as partial, partial.open("wb") as file:
+        torch.save(contents | progress, file)
+
+
+def load_checkpoint(path: str | Path) -> tuple[GlyphDetectionModel, dict[str, Any]]:
+    try:
+        contents = torch.load(path, map_location="cpu", weights_only=True)
+        version = contents["ipa_yolo_format"]
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror or error}") from error
+    except Exception as error:  # the unpickler raises whatever the damage leads it to
+        raise UsageError(f"{path}: not an ipa-yolo model, which holds only tensors and plain data") from error
+    if version > FORMAT_VERSION:
+        raise UsageError(f"{path}: written by a newer ipa-yolo", "Upgrade to open it.")
+    model = GlyphDetectionModel(contents["yaml"], contents["names"])
+    model.load_state_dict(contents["weights"])
+    return model.eval(), contents
