@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 
-Box = tuple[float, float, float, float]
-
 
 @dataclass(frozen=True)
 class Glyphs:
@@ -54,10 +52,6 @@ class Glyphs:
         centres = centres @ affine[:, :2].T + affine[:, 2]
         boxes = np.hstack([centres - half, centres + half])
         return replace(self, boxes=boxes, baselines=baselines, sizes=self.sizes * scale[1])
-
-    def box_around(self, rows: Sequence[int]) -> Box:
-        boxes = self.boxes[list(rows)]
-        return (*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist())
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,18 @@
-"""Write files so that they appear whole or not at all."""
+"""Read text files, and write files so that they appear whole or not at all."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from ipa_yolo.errors import UsageError
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: not UTF-8 text", "Save it as UTF-8.") from error
 
 
 @contextmanager

@@ -4,15 +4,20 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from ipa_yolo import alphabet
 from ipa_yolo.config import checked, find_yaml, read_yaml
 from ipa_yolo.errors import InputError, UsageError, nearest
+from ipa_yolo.files import read_text
+from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pages
 from ipa_yolo.sample import Sample
+
+if TYPE_CHECKING:  # rendering needs packages that reading does not
+    from ipa_yolo.synth.spec import RenderSpec
 
 SPLITS = ("train", "val", "test")
 TILE_WIDTH = 320
@@ -35,12 +40,8 @@ def companion(image: Path, folder: str) -> Path:
 
 
 def _read_rows(path: Path, columns: str) -> np.ndarray:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path}: not UTF-8 text", "Save it as UTF-8.") from error
     rows, count = [], len(columns.split())
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         try:
             if line.strip():
                 rows.append(np.array(line.split(), np.float32).reshape(count))
@@ -87,7 +88,7 @@ class StoredSplit:
 class RenderedSplit:
     """Any index gives an image; the length is the number that the dataset asks for."""
 
-    def __init__(self, spec: Any, split: str, width: int) -> None:
+    def __init__(self, spec: "RenderSpec", split: str, width: int) -> None:
         from ipa_yolo.synth.renderer import Renderer
 
         self.renderer, self.width, self.count = Renderer(spec, split), width, getattr(spec, split).images
@@ -103,7 +104,8 @@ class RenderedSplit:
 class Dataset:
     path: Path
     names: list[str]
-    sources: dict[str, Any]  # for each split, its places on disk or the RenderSpec
+    sources: dict[str, list[Path]]  # the folders of each split
+    render: "RenderSpec | None" = None
 
     @property
     def classes(self) -> list[str]:
@@ -113,19 +115,15 @@ class Dataset:
     def split(self, name: str, tile_width: int = TILE_WIDTH) -> Split:
         if name not in self.sources:
             raise UsageError(f"{self.path}: there is no split '{name}'", nearest(name, self.sources))
-        if not isinstance(source := self.sources[name], list):
-            return RenderedSplit(source, name, tile_width)
-        images = [file for place in source for file in _images_in(place)]
+        if self.render:
+            return RenderedSplit(self.render, name, tile_width)
+        source = self.sources[name]
+        images = [file for place in source for file in files_in(place, IMAGE_SUFFIXES)]
         if not images:
             raise UsageError(f"{self.path}: the split '{name}' has no images in {', '.join(map(str, source))}")
         if not any(companion(image, "labels").exists() for image in images):
             raise UsageError(f"{self.path}: no label files such as {companion(images[0], 'labels')}")
         return StoredSplit(images, self.names)
-
-
-def _images_in(folder: Path) -> list[Path]:
-    files = folder.rglob("[!.]*")
-    return sorted(file for file in files if file.suffix.lower() in IMAGE_SUFFIXES)
 
 
 def _class_names(names: object, path: Path) -> list[str]:
@@ -142,13 +140,13 @@ def open_dataset(location: str | Path) -> Dataset:
     path = find_yaml(inside if inside.is_file() else location, "datasets")
     values = read_yaml(path, as_text=True)
     if "render" in values:
-        from ipa_yolo.synth.fonts import catalogue
+        from ipa_yolo.synth.catalogue import catalogue
         from ipa_yolo.synth.spec import RenderSpec
 
         spec = checked(RenderSpec, values["render"], f"{path}: render")
         for fonts in (spec.train.fonts, spec.val.fonts):
             fonts[:] = [font if font in catalogue() else str(path.parent / font) for font in fonts]
-        return Dataset(path, spec.alphabet, {"train": spec, "val": spec})
+        return Dataset(path, spec.alphabet, {"train": [], "val": []}, spec)
     root = path.parent / str(values.get("path", "")).replace("\\", "/")
     listed = {split: values[split] for split in SPLITS if values.get(split)}
     if not listed:

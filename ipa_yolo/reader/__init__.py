@@ -1,0 +1,1 @@
+"""From a file to a document, on ONNX Runtime. Nothing here imports torch."""

@@ -27,7 +27,7 @@ def onnx_path(weights: Path, int8: bool) -> Path:
 
 def find_weights(model: str | Path | None) -> Path:
     """The model file itself, or the best weights of a run folder."""
-    path = SHIPPED_WEIGHTS if model is None else Path(model)
+    path = SHIPPED_WEIGHTS if model is None or (model == "ipa" and not Path(model).exists()) else Path(model)
     inside = [path / folder / name for name in ("best.pt", "last.pt") for folder in ("weights", "")]
     if found := next((file for file in (path, *inside) if file.is_file()), None):
         return found

@@ -15,7 +15,7 @@ from ipa_yolo.reader.words import Speller
 def arrange(glyphs: Glyphs, skew: float = 0.0) -> list[Block]:
     cos, sin = math.cos(skew), math.sin(skew)
     level = glyphs.moved(np.array([[cos, sin, 0], [-sin, cos, 0]]))
-    is_mark = np.array([alphabet.is_mark(name) for name in glyphs.names])[glyphs.classes[:, 0]]
+    is_mark = np.array([alphabet.is_mark(name) for name in glyphs.names], bool)[glyphs.classes[:, 0]]
     marks, bases = np.flatnonzero(is_mark), np.flatnonzero(~is_mark)
     if not len(bases):
         return []

@@ -28,6 +28,8 @@ class PageImage(NamedTuple):
 
 def load_pages(path: Path, numbers: Sequence[range] | None = None) -> Iterator[PageImage]:
     """The pages of a file, or those of them whose numbers (from 1) lie in the given ranges."""
+    if path.is_dir():
+        raise InputError(f"{path}: a folder with no PNG, JPEG, TIFF or PDF files")
     try:
         with path.open("rb") as file:
             start = file.read(1024)

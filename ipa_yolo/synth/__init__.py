@@ -1,0 +1,1 @@
+"""The renderer: fonts, invented text, typesetting and wear."""

@@ -1,33 +1,18 @@
 """Find font files and draw their glyphs, once each."""
 
-import fnmatch
-import os
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-import yaml
 from fontTools.ttLib import TTFont, TTLibError
 from PIL import Image, ImageDraw, ImageFont
 
 from ipa_yolo.errors import SetupError, UsageError
+from ipa_yolo.synth.catalogue import Family, catalogue
 
 EM = 64  # pixels; type is set at this size and scaled down as it is worn
-FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
-FONT_FOLDERS = (
-    "/usr/share/fonts",
-    "/usr/share/texmf/fonts/opentype",
-    "/usr/local/share/fonts",
-    "~/.local/share/fonts",
-    "~/.fonts",
-    "/Library/Fonts",
-    "~/Library/Fonts",
-    "C:/Windows/Fonts",
-    "~/AppData/Local/Microsoft/Windows/Fonts",
-)
 
 
 class Sort(NamedTuple):
@@ -84,37 +69,6 @@ def draw(face: Face, character: str) -> Sort | None:
     image = Image.new("L", (right - left + 1, bottom - top + 1))
     ImageDraw.Draw(image).text((-left, -top), character, 255, face.font, "ls")
     return trimmed(np.asarray(image), left, top, face.font.getlength(character))
-
-
-@dataclass(frozen=True)
-class Family:
-    package: str
-    files: list[str]
-    weight: float = 1.0
-    index: int = 0
-    mono: bool = False
-    hanzi: bool = False
-
-    def paths(self) -> list[Path]:
-        installed = installed_fonts()
-        return [installed[name] for files in self.files for name in sorted(fnmatch.filter(installed, files))]
-
-
-@cache
-def catalogue() -> dict[str, Family]:
-    entries = yaml.safe_load(Path(__file__).with_name("fonts.yaml").read_bytes())
-    return {name: Family(**entry) for name, entry in entries.items()}
-
-
-@cache
-def installed_fonts() -> dict[str, Path]:
-    return {
-        name: Path(folder, name)
-        for root in FONT_FOLDERS
-        for folder, _, names in os.walk(os.path.expanduser(root))
-        for name in names
-        if name.endswith(FONT_SUFFIXES)
-    }
 
 
 @cache

@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 
 from ipa_yolo import alphabet
 from ipa_yolo.config import Section, one_of
-from ipa_yolo.synth.fonts import FONT_SUFFIXES, catalogue
+from ipa_yolo.synth.catalogue import FONT_SUFFIXES, catalogue
 from ipa_yolo.synth.text import GENRES
 
 

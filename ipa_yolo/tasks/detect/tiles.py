@@ -22,19 +22,6 @@ _CACHED_PAGES = 256
 _IMAGES_A_SEED = 10**10
 
 
-def text_size(sample: Sample) -> float:
-    if np.isfinite(sample.setting[:, 1]).any():
-        return float(np.nanmedian(sample.setting[:, 1]))
-    # Letters are 0.6 em high on average, and hanzi 0.9.
-    heights = sample.boxes[:, 3] - sample.boxes[:, 1]
-    ems = [
-        height / (0.9 if alphabet.class_of(symbol) == alphabet.HANZI else 0.6)
-        for height, symbol in zip(heights, sample.symbols, strict=True)
-        if not alphabet.is_mark(symbol)
-    ]
-    return float(np.median(ems)) if ems else TEXT_SIZE
-
-
 def scaled(sample: Sample, scale: float) -> Sample:
     setting = sample.setting * np.array([scale, scale, 1], np.float32)
     return Sample(resized(sample.image, scale), sample.boxes * scale, sample.symbols, setting)
@@ -69,7 +56,7 @@ class Tiles(Dataset):
 
     def _prepared(self, index: int) -> Sample:
         sample = self.split[index]
-        sample = scaled(sample, TEXT_SIZE / text_size(sample))
+        sample = scaled(sample, TEXT_SIZE / sample.text_size)
         return Sample(flatten_light(sample.image), sample.boxes, sample.symbols, sample.setting)
 
     def __len__(self) -> int:

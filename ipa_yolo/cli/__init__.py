@@ -1,0 +1,55 @@
+"""The command line: the only place that prints or exits. Commands import what they need when they run."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ipa_yolo.cli import data, evaluate, models, read, setup
+from ipa_yolo.cli.messages import say
+from ipa_yolo.errors import IpaYoloError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (read.read, setup.setup, models.train, models.predict, models.export):
+    app.command()(command)
+app.command("eval")(evaluate.evaluate)
+app.add_typer(data.app, name="data")
+
+_TRAINING_MODULES = ("torch", "torchvision", "ultralytics", "onnx", "fontTools", "matplotlib")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(version("ipa-yolo"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Read pages in the International Phonetic Alphabet mixed with Chinese."""
+
+
+def main() -> None:
+    # NumPy's idle BLAS threads spin, and take a core from the pages being read.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except IpaYoloError as error:
+        say(error)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else error)
+        sys.exit(1)
+    except ImportError as error:
+        if error.name in _TRAINING_MODULES:
+            say(f"This command needs {error.name}. Install ipa-yolo with its extra: ipa-yolo[all]")
+        elif "libGL" in str(error) or "libgthread" in str(error):
+            say(f"OpenCV cannot start ({error}). Run: ipa-yolo setup")
+        else:
+            raise
+        sys.exit(2)

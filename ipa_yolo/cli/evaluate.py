@@ -1,0 +1,70 @@
+"""ipa-yolo eval"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ipa_yolo import alphabet
+from ipa_yolo.cli.messages import ModelOption, emit, say
+from ipa_yolo.errors import InputError, UsageError
+
+_RATES = {
+    "cer": "character error rate",
+    "wer": "word error rate",
+    "precision": "precision",
+    "recall": "recall",
+    "map50": "mAP50",
+    "map50_95": "mAP50-95",
+    "accuracy_large": "accuracy, large glyphs",
+    "accuracy_small": "accuracy, small glyphs",
+}
+
+
+def _percent(rate: float | None) -> str:
+    return f"{'-':>8}" if rate is None else f"{rate:8.2%}"
+
+
+def _shown(symbol: str) -> str:
+    return "◌" + symbol if alphabet.is_mark(symbol) else symbol or "(nothing)"
+
+
+def _table(report: dict[str, Any]) -> Iterator[str]:
+    yield from (f"{title:24}{_percent(report[key])}" for key, title in _RATES.items() if key in report)
+    if report["confusions"]:
+        yield "\n   count  printed -> read"
+        yield from (f"{c['count']:8}  {_shown(c['truth'])} -> {_shown(c['read'])}" for c in report["confusions"])
+    if "files" in report:
+        yield "\n     CER     WER  file"
+        yield from (f"{_percent(row['cer'])}{_percent(row['wer'])}  {name}" for name, row in report["files"].items())
+    if "classes" in report:
+        yield "\n   boxes  accuracy  class"
+        for name, row in sorted(report["classes"].items(), key=lambda item: -item[1]["boxes"]):
+            yield f"{row['boxes']:8}  {_percent(row['accuracy'])}  {_shown(name)}"
+
+
+def evaluate(
+    data: Annotated[str, typer.Argument(help="Pages with NAME.gt.txt beside them, or a dataset.")],
+    model: ModelOption = None,
+    split: Annotated[str, typer.Option(help="The split of a dataset.")] = "val",
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with rates as fractions.")] = False,
+) -> None:
+    """Measure the errors of a model."""
+    from ipa_yolo.data.dataset import open_dataset
+    from ipa_yolo.evaluate.reading import evaluate_dataset, evaluate_pages, transcribed_pages
+    from ipa_yolo.reader.reader import Reader
+
+    path, failures = Path(data), list[InputError]()
+    is_dataset = path.suffix in (".yaml", ".yml") or (path / "data.yaml").exists() or not path.exists()
+    if is_dataset:
+        report = evaluate_dataset(Reader(model), open_dataset(data), split)
+    elif pages := transcribed_pages(path):
+        report = evaluate_pages(Reader(model), pages, failures.append)
+    else:
+        raise UsageError(f"{data}: neither a data.yaml nor pages with NAME.gt.txt beside them")
+    emit(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_table(report)))
+    for failure in failures:
+        say(failure)
+    raise typer.Exit(int(bool(failures)))

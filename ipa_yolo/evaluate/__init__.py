@@ -1,0 +1,1 @@
+"""Error rates and confusions, for transcribed pages and for boxes."""

@@ -1,0 +1,61 @@
+"""Score the reader on transcribed pages or on a dataset of boxes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ipa_yolo.data.dataset import Dataset
+from ipa_yolo.document import Glyphs, Page
+from ipa_yolo.errors import InputError
+from ipa_yolo.evaluate.boxes import BoxErrors
+from ipa_yolo.evaluate.text import TextErrors
+from ipa_yolo.files import read_text
+from ipa_yolo.reader.inputs import files_in
+from ipa_yolo.reader.layout import arrange
+from ipa_yolo.reader.load import PAGE_SUFFIXES, PageImage
+from ipa_yolo.reader.reader import Reader
+from ipa_yolo.sample import Sample
+
+_TRANSCRIPTION = ".gt.txt"
+
+
+def transcribed_pages(location: Path) -> dict[Path, Path]:
+    """The pages at or below a path that have a NAME.gt.txt, each with that file."""
+    pages = files_in(location) if location.is_dir() else [location] * (location.suffix.lower() in PAGE_SUFFIXES)
+    return {page: truth for page in pages if (truth := page.with_suffix(_TRANSCRIPTION)).is_file()}
+
+
+def evaluate_pages(reader: Reader, pages: dict[Path, Path], failed: Callable[[InputError], None]) -> dict[str, Any]:
+    """A page that cannot be read is reported to `failed`, and counts as wholly wrong."""
+    truths = {page: read_text(truth) for page, truth in pages.items()}
+    total, files = TextErrors(), {}
+    for page, result in zip(pages, reader.read_all(pages), strict=True):
+        if isinstance(result, InputError):
+            failed(result)
+        own = TextErrors()
+        for errors in (own, total):
+            errors.add(truths[page], "" if isinstance(result, InputError) else result.text)
+        files[str(page)] = {key: own.report()[key] for key in ("cer", "wer")}
+    return total.report() | {"files": files}
+
+
+def _true_text(sample: Sample) -> str:
+    """Labels have no order, so they are arranged as the reader's glyphs are."""
+    count = len(sample.symbols)
+    unrecorded = np.column_stack([sample.boxes[:, 3], np.full(count, sample.text_size), np.full(count, 0.5)])
+    baselines, sizes, starts = np.where(np.isnan(sample.setting), unrecorded, sample.setting).T
+    classes, certain = np.arange(count)[:, None], np.ones((count, 1))
+    glyphs = Glyphs(sample.symbols, sample.boxes, certain[:, 0], classes, certain, baselines, sizes, 99 * (starts - 0.5))
+    return Page(1, 0, 0, glyphs, arrange(glyphs)).text
+
+
+def evaluate_dataset(reader: Reader, dataset: Dataset, split: str) -> dict[str, Any]:
+    samples, text, boxes = dataset.split(split), TextErrors(), BoxErrors()
+    for index in range(len(samples)):
+        sample = samples[index]
+        page = reader.read_page(PageImage(1, sample.image))
+        text.add(_true_text(sample), page.text)
+        boxes.add(sample, page.glyphs)
+    return text.report() | boxes.report()
