@@ -9,7 +9,8 @@ render:
       doulos, charis, gentium, andika, free-serif, free-sans, free-mono, liberation-serif, liberation-sans,
       liberation-mono, noto-serif, noto-sans, dejavu-serif, dejavu-sans, dejavu-mono, cmu-serif, cmu-concrete,
       cmu-sans, cmu-typewriter, junicode, stix, old-standard, garamond, schola, pagella, bonum, termes, heros,
-      carlito, courier-prime, gnu-typewriter, noto-serif-cjk, noto-sans-cjk, sungti, uming, ukai,
+      carlito, courier-prime, gnu-typewriter, ocr-b, b612-mono, go-mono, mononoki,
+      noto-serif-cjk, noto-sans-cjk, sungti, uming, ukai,
     ]
   val:
     images: 120

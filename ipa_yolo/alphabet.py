@@ -93,8 +93,17 @@ def is_hanzi(symbol: str) -> bool:
     return bool(_HANZI.fullmatch(symbol))
 
 
+def mask_hanzi(text: str) -> str:
+    return _HANZI.sub(UNREAD_HANZI, text)
+
+
 def is_mark(symbol: str) -> bool:
     return len(symbol) == 1 and unicodedata.combining(symbol) > 0
+
+
+def shown(symbol: str) -> str:
+    """A combining mark is shown on a dotted circle."""
+    return "◌" + symbol if is_mark(symbol) else symbol
 
 
 def class_of(symbol: str) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ipa_yolo.cli import data, evaluate, models, read, setup
+from ipa_yolo.cli import data, evaluate, hanzi, models, read, setup
 from ipa_yolo.cli.messages import say
 from ipa_yolo.errors import IpaYoloError
 
@@ -15,6 +15,7 @@ for command in (read.read, setup.setup, models.train, models.predict, models.exp
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(data.app, name="data")
+app.add_typer(hanzi.app, name="hanzi")
 
 _TRAINING_MODULES = ("torch", "torchvision", "ultralytics", "onnx", "fontTools", "matplotlib")
 

@@ -32,8 +32,19 @@ def synth(
         dataset = replace(dataset, render=dataset.render.model_copy(update={"seed": seed}))
     counts = {"train": count, "val": count and max(1, count // 10)}
     splits = {name: dataset.split(name, width) for name in counts}
-    samples = {name: map(split.__getitem__, range(counts[name] or len(split))) for name, split in splits.items()}
+    samples = ((name, split[i]) for name, split in splits.items() for i in range(counts[name] or len(split)))
     _report(output, store_dataset(output, samples, dataset.names))
+
+
+@app.command("import")
+def import_(
+    source: Annotated[Path, typer.Argument(help="MNIST's idx files, CASIA .gnt files, or a folder for each class.")],
+    output: Output,
+) -> None:
+    """Bring labelled pictures of glyphs into the dataset convention."""
+    from ipa_yolo.data.importers import import_dataset
+
+    _report(output, import_dataset(source, output))
 
 
 def _report(output: Path, boxes: dict[str, int]) -> None:

@@ -11,9 +11,12 @@ from ipa_yolo import alphabet
 from ipa_yolo.cli.messages import ModelOption, emit, say
 from ipa_yolo.errors import InputError, UsageError
 
+_CLASSES = 40
 _RATES = {
     "cer": "character error rate",
     "wer": "word error rate",
+    "accuracy_top1": "accuracy",
+    "accuracy_top5": "accuracy, best of five",
     "precision": "precision",
     "recall": "recall",
     "map50": "mAP50",
@@ -28,7 +31,7 @@ def _percent(rate: float | None) -> str:
 
 
 def _shown(symbol: str) -> str:
-    return "◌" + symbol if alphabet.is_mark(symbol) else symbol or "(nothing)"
+    return alphabet.shown(symbol) or "(nothing)"
 
 
 def _table(report: dict[str, Any]) -> Iterator[str]:
@@ -41,8 +44,10 @@ def _table(report: dict[str, Any]) -> Iterator[str]:
         yield from (f"{_percent(row['cer'])}{_percent(row['wer'])}  {name}" for name, row in report["files"].items())
     if "classes" in report:
         yield "\n   boxes  accuracy  class"
-        for name, row in sorted(report["classes"].items(), key=lambda item: -item[1]["boxes"]):
-            yield f"{row['boxes']:8}  {_percent(row['accuracy'])}  {_shown(name)}"
+        rows = sorted(report["classes"].items(), key=lambda item: (item[1]["accuracy"] - 1) * item[1]["boxes"])
+        yield from (f"{row['boxes']:8}  {_percent(row['accuracy'])}  {_shown(name)}" for name, row in rows[:_CLASSES])
+        if len(rows) > _CLASSES:
+            yield f"These classes have the most errors. --json has all {len(rows)}."
 
 
 def evaluate(
@@ -59,7 +64,7 @@ def evaluate(
     path, failures = Path(data), list[InputError]()
     is_dataset = path.suffix in (".yaml", ".yml") or (path / "data.yaml").exists() or not path.exists()
     if is_dataset:
-        report = evaluate_dataset(Reader(model), open_dataset(data), split)
+        report = evaluate_dataset(model, open_dataset(data).split(split))
     elif pages := transcribed_pages(path):
         report = evaluate_pages(Reader(model), pages, failures.append)
     else:

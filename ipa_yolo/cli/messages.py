@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 ModelOption = Annotated[
-    str | None, typer.Option("--model", metavar="PATH", help="A run folder or its weights, in place of the shipped ones.")
+    list[str] | None,
+    typer.Option("--model", metavar="PATH", help="Your own detector or classifier: a run folder or its weights."),
 ]
 
 

@@ -12,11 +12,11 @@ from typing import Annotated
 import typer
 
 Overrides = Annotated[list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Ultralytics' keys.")]
-Model = Annotated[str, typer.Argument(help="A run folder or its weights; 'ipa' for the shipped detector.")]
+Model = Annotated[str, typer.Argument(help="A run folder or its weights; 'ipa' or 'hanzi' for the shipped ones.")]
 
 
 @contextmanager
-def _ultralytics() -> Iterator[None]:
+def ultralytics_session() -> Iterator[None]:
     """Its log goes to standard error, and its settings are fresh ones that send nothing anywhere."""
     with TemporaryDirectory() as settings:
         os.environ["YOLO_CONFIG_DIR"] = settings
@@ -38,7 +38,7 @@ def train(
     overrides: Overrides = None,
 ) -> None:
     """Train a model from a recipe."""
-    with _ultralytics():
+    with ultralytics_session():
         from ipa_yolo.tasks.model import train_recipe
         from ipa_yolo.tasks.recipe import parse_overrides
 
@@ -53,7 +53,7 @@ def predict(
 ) -> None:
     """Print a model's raw output, a line of JSON for each image."""
     output = sys.stdout.buffer
-    with _ultralytics():
+    with ultralytics_session():
         from ipa_yolo.tasks.model import YOLOIPA
         from ipa_yolo.tasks.recipe import parse_overrides
 
@@ -69,7 +69,7 @@ def export(
     form: Annotated[str, typer.Option("--format", help="Only onnx.")] = "onnx",
 ) -> None:
     """Write a model as ONNX: fp32, or with quantize=8 int8."""
-    with _ultralytics():
+    with ultralytics_session():
         from ipa_yolo.tasks.model import YOLOIPA
         from ipa_yolo.tasks.recipe import parse_overrides
 

@@ -25,7 +25,9 @@ def _page_numbers(text: str) -> list[range]:
 
 def read(
     inputs: Annotated[list[Path], typer.Argument(help="PNG, JPEG, TIFF or PDF files, or folders.", readable=False)],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write DIR/STEM.txt, not to the screen.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write DIR/STEM.txt, not to the screen.")
+    ] = None,
     formats: Annotated[str, typer.Option("--format", "-f", help="txt, json, or both with a comma.")] = "txt",
     model: ModelOption = None,
     pages: Annotated[str | None, typer.Option(help="Only these pages of each file, as in 3-9 or 1,4,12-.")] = None,

@@ -19,6 +19,7 @@ from ipa_yolo.sample import Sample
 if TYPE_CHECKING:  # rendering needs packages that reading does not
     from ipa_yolo.synth.spec import RenderSpec
 
+DATASET_FORMAT = 1
 SPLITS = ("train", "val", "test")
 TILE_WIDTH = 320
 
@@ -90,8 +91,10 @@ class RenderedSplit:
 
     def __init__(self, spec: "RenderSpec", split: str, width: int) -> None:
         from ipa_yolo.synth.renderer import Renderer
+        from ipa_yolo.synth.sheets import SheetRenderer
 
-        self.renderer, self.width, self.count = Renderer(spec, split), width, getattr(spec, split).images
+        self.renderer = SheetRenderer(spec, split) if spec.characters else Renderer(spec, split)
+        self.width, self.count = width, getattr(spec, split).images
 
     def __len__(self) -> int:
         return self.count
@@ -111,6 +114,9 @@ class Dataset:
     def classes(self) -> list[str]:
         """The classes of a detector trained on this dataset."""
         return list(dict.fromkeys(map(alphabet.class_of, self.names)))
+
+    def is_test_split(self, name: str) -> bool:
+        return "test" in self.sources and self.sources.get(name) == self.sources["test"]
 
     def split(self, name: str, tile_width: int = TILE_WIDTH) -> Split:
         if name not in self.sources:
@@ -139,14 +145,18 @@ def open_dataset(location: str | Path) -> Dataset:
     inside = Path(location) / "data.yaml"
     path = find_yaml(inside if inside.is_file() else location, "datasets")
     values = read_yaml(path, as_text=True)
+    if str(values.get("ipa_yolo_format", DATASET_FORMAT)) != str(DATASET_FORMAT):
+        raise UsageError(f"{path}: written by a newer ipa-yolo", "Upgrade to open it.")
     if "render" in values:
         from ipa_yolo.synth.catalogue import catalogue
+        from ipa_yolo.synth.sheets import character_shares
         from ipa_yolo.synth.spec import RenderSpec
 
         spec = checked(RenderSpec, values["render"], f"{path}: render")
         for fonts in (spec.train.fonts, spec.val.fonts):
             fonts[:] = [font if font in catalogue() else str(path.parent / font) for font in fonts]
-        return Dataset(path, spec.alphabet, {"train": [], "val": []}, spec)
+        names = list(character_shares(spec)) if spec.characters else spec.alphabet
+        return Dataset(path, names, {"train": [], "val": []}, spec)
     root = path.parent / str(values.get("path", "")).replace("\\", "/")
     listed = {split: values[split] for split in SPLITS if values.get(split)}
     if not listed:

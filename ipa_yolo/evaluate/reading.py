@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ipa_yolo.data.dataset import Dataset
+from ipa_yolo import alphabet
+from ipa_yolo.data.dataset import Split
 from ipa_yolo.document import Glyphs, Page
 from ipa_yolo.errors import InputError
 from ipa_yolo.evaluate.boxes import BoxErrors
+from ipa_yolo.evaluate.crops import evaluate_crops
 from ipa_yolo.evaluate.text import TextErrors
 from ipa_yolo.files import read_text
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.load import PAGE_SUFFIXES, PageImage
+from ipa_yolo.reader.network import Models, open_networks
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample
 
@@ -47,15 +50,23 @@ def _true_text(sample: Sample) -> str:
     unrecorded = np.column_stack([sample.boxes[:, 3], np.full(count, sample.text_size), np.full(count, 0.5)])
     baselines, sizes, starts = np.where(np.isnan(sample.setting), unrecorded, sample.setting).T
     classes, certain = np.arange(count)[:, None], np.ones((count, 1))
-    glyphs = Glyphs(sample.symbols, sample.boxes, certain[:, 0], classes, certain, baselines, sizes, 99 * (starts - 0.5))
+    glyphs = Glyphs(
+        sample.symbols, sample.boxes, certain[:, 0], classes, certain, baselines, sizes, 99 * (starts - 0.5)
+    )
     return Page(1, 0, 0, glyphs, arrange(glyphs)).text
 
 
-def evaluate_dataset(reader: Reader, dataset: Dataset, split: str) -> dict[str, Any]:
-    samples, text, boxes = dataset.split(split), TextErrors(), BoxErrors()
+def evaluate_dataset(models: Models, samples: Split) -> dict[str, Any]:
+    """A classifier on its own is scored on the true boxes; otherwise the whole reader is."""
+    if list(networks := open_networks(models)) == ["classify"]:
+        return evaluate_crops(networks["classify"], samples)
+    reader, text, boxes = Reader(models), TextErrors(), BoxErrors()
     for index in range(len(samples)):
         sample = samples[index]
         page = reader.read_page(PageImage(1, sample.image))
-        text.add(_true_text(sample), page.text)
+        texts = [_true_text(sample), page.text]
+        if alphabet.HANZI in sample.symbols:  # the labels do not say which they are
+            texts = list(map(alphabet.mask_hanzi, texts))
+        text.add(*texts)
         boxes.add(sample, page.glyphs)
     return text.report() | boxes.report()

@@ -18,6 +18,12 @@ def rate(count: float, total: float) -> float | None:
     return count / total if total else None
 
 
+def commonest(confusions: Counter[tuple[str, str]]) -> list[dict[str, Any]]:
+    return [
+        {"truth": truth, "read": read, "count": count} for (truth, read), count in confusions.most_common(COMMONEST)
+    ]
+
+
 @dataclass
 class TextErrors:
     """Edit distances in reading order. Characters are code points after NFD, without white space."""
@@ -42,8 +48,5 @@ class TextErrors:
             "wer": rate(self.word_errors, self.words),
             "characters": self.characters,
             "words": self.words,
-            "confusions": [
-                {"truth": truth, "read": read, "count": count}
-                for (truth, read), count in self.confusions.most_common(COMMONEST)
-            ],
+            "confusions": commonest(self.confusions),
         }

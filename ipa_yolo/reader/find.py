@@ -1,12 +1,11 @@
 """Find the glyphs of a page, whatever its text size and skew."""
 
-import cv2
 import numpy as np
 
 from ipa_yolo.document import Glyphs
-from ipa_yolo.reader.detector import Detector
+from ipa_yolo.reader.detector import detect
+from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.prepare import survey, view
-from ipa_yolo.sample import TEXT_SIZE
 
 MIN_EM = 9  # pixels; smaller text is not enlarged further
 _PROBE = np.array([14, 7])  # width and height in ems of the window that measures the text
@@ -18,14 +17,14 @@ def _measured_size(glyphs: Glyphs) -> float | None:
     return float(np.median(sure)) if len(sure) else None
 
 
-def _read_part(detector: Detector, grey: np.ndarray, box: np.ndarray, em: float, skew: float) -> Glyphs:
+def _read_part(detector: Network, grey: np.ndarray, box: np.ndarray, em: float, skew: float) -> Glyphs:
     """The glyphs in a box of the page, in the page's pixels."""
     left, top, right, bottom = box.clip(0, grey.shape[::-1] * 2).astype(int)
     part = view(grey[top : max(bottom, top + 1), left : max(right, left + 1)], em, skew)
-    return detector.detect(part.image).moved(part.to_page + np.array([[0, 0, left], [0, 0, top]]))
+    return detect(detector, part.image).moved(part.to_page + np.array([[0, 0, left], [0, 0, top]]))
 
 
-def _probe(detector: Detector, grey: np.ndarray, centre: np.ndarray, em: float, skew: float) -> float:
+def _probe(detector: Network, grey: np.ndarray, centre: np.ndarray, em: float, skew: float) -> float:
     """Let the detector measure the text around a point, starting from a guess."""
     for _ in range(3):
         em = max(em, MIN_EM)
@@ -45,10 +44,10 @@ def _busiest_point(blots: np.ndarray, em: float) -> np.ndarray:
     return letters[cells == distinct[counts.argmax()]].mean(0)
 
 
-def find_glyphs(detector: Detector, grey: np.ndarray) -> tuple[Glyphs, float]:
+def find_glyphs(detector: Network, grey: np.ndarray) -> tuple[Glyphs, float]:
     """The glyphs in the page's pixels, and the skew of its lines in radians."""
     if (first_look := survey(grey)) is None:
-        return detector.detect(np.full((1, 1), 255, np.uint8))[:0], 0.0
+        return detect(detector, np.full((1, 1), 255, np.uint8))[:0], 0.0
     em, skew, blots = first_look
     em = _probe(detector, grey, _busiest_point(blots, em), em, skew)
     inked = np.r_[blots[:, :2].min(0) - 1.5 * em, blots[:, 2:].max(0) + 1.5 * em]

@@ -5,21 +5,35 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 
+from ipa_yolo import alphabet
 from ipa_yolo.document import Document, Page
-from ipa_yolo.errors import InputError
-from ipa_yolo.reader.detector import Detector
+from ipa_yolo.errors import InputError, UsageError
 from ipa_yolo.reader.find import find_glyphs
+from ipa_yolo.reader.hanzi import hanzi_rows, name_hanzi
 from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.load import PageImage, load_pages
+from ipa_yolo.reader.network import Models, OnnxNetwork, open_networks
 from ipa_yolo.reader.threads import usable_cores
 
 
 class Reader:
-    """Keeps a model loaded: the shipped one, or that of a run folder or weights file."""
+    """Keeps the models loaded. A detector or a hanzi classifier of the user's own replaces the shipped one."""
 
-    def __init__(self, model: str | Path | None = None) -> None:
-        self.detector = Detector(model)
+    def __init__(self, model: Models = None) -> None:
+        self._networks = open_networks(model)
+        self._loading = Lock()
+        self.detector = self._networks.get("detect") or OnnxNetwork("ipa")
+        if (own := self._networks.get("classify")) and not any(map(alphabet.is_hanzi, own.names)):
+            raise UsageError(f"{own.path}: this classifier knows no hanzi, so it cannot help to read")
+
+    @property
+    def classifier(self) -> OnnxNetwork:
+        with self._loading:  # many books have no hanzi at all
+            if "classify" not in self._networks:
+                self._networks["classify"] = OnnxNetwork("hanzi")
+            return self._networks["classify"]
 
     def read(self, path: str | Path, pages: Iterable[int] | None = None) -> Document:
         """Read a file, or the given pages of it, counted from 1."""
@@ -61,11 +75,13 @@ class Reader:
 
     def read_page(self, image: PageImage) -> Page:
         glyphs, skew = find_glyphs(self.detector, image.grey)
+        if len(rows := hanzi_rows(glyphs)):
+            glyphs = name_hanzi(self.classifier, image.grey, glyphs, rows, skew)
         height, width = image.grey.shape
         inside = replace(glyphs, boxes=glyphs.boxes.clip(0, (width, height, width, height)))
         return Page(image.number, width, height, inside, arrange(glyphs, skew))
 
 
-def read(path: str | Path, model: str | Path | None = None, pages: Iterable[int] | None = None) -> Document:
+def read(path: str | Path, model: Models = None, pages: Iterable[int] | None = None) -> Document:
     """Read one file. To read many, keep a `Reader`."""
     return Reader(model).read(path, pages)

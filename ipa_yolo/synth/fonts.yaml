@@ -32,6 +32,10 @@ heros: {package: fonts-texgyre, files: ["texgyreheros*-[rbi]*.otf"]}
 carlito: {package: fonts-crosextra-carlito, files: ["Carlito-*.ttf"], weight: 1.5}
 courier-prime: {package: fonts-courier-prime, files: [Courier Prime.otf, Courier Prime Bold.otf, Courier Prime Italic.otf, Courier Prime Sans.otf], weight: 1.5, mono: true}
 gnu-typewriter: {package: fonts-gnutypewriter, files: [GNUTypewriter.ttf], mono: true}
+ocr-b: {package: fonts-ocr-b, files: [OCRB.otf, OCRBS.otf], mono: true}
+b612-mono: {package: fonts-b612, files: [B612Mono-Regular.otf, B612Mono-Bold.otf], weight: 0.7, mono: true}
+go-mono: {package: fonts-go, files: [Go-Mono.ttf, Go-Mono-Bold.ttf], weight: 0.7, mono: true}
+mononoki: {package: fonts-mononoki, files: [mononoki-Regular.ttf, mononoki-Bold.ttf], weight: 0.7, mono: true}
 libertine: {package: fonts-linuxlibertine, files: [LinLibertine_R.otf, LinLibertine_RB.otf, LinLibertine_RI.otf], weight: 3}
 biolinum: {package: fonts-linuxlibertine, files: ["LinBiolinum_R*.otf"]}
 caladea: {package: fonts-crosextra-caladea, files: ["Caladea-*.ttf"]}
@@ -43,3 +47,11 @@ uming: {package: fonts-arphic-uming, files: [uming.ttc], hanzi: true, weight: 2}
 ukai: {package: fonts-arphic-ukai, files: [ukai.ttc], hanzi: true, weight: 1.5}
 zenhei: {package: fonts-wqy-zenhei, files: [wqy-zenhei.ttc], hanzi: true}
 fangsong: {package: fonts-cwtex-fs, files: [cwfs.ttf], hanzi: true}
+babelstone: {package: fonts-babelstone-han, files: [BabelStoneHan.ttf], hanzi: true, weight: 2.5}
+hanamin: {package: fonts-hanazono, files: [HanaMinA.ttf], hanzi: true, weight: 1.5}
+kaiti: {package: fonts-arphic-gkai00mp, files: [gkai00mp.ttf], hanzi: true}
+wenkai: {package: fonts-lxgw-wenkai, files: [LXGWWenKai-Regular.ttf], hanzi: true}
+microhei: {package: fonts-wqy-microhei, files: [wqy-microhei.ttc], hanzi: true}
+cwtex-ming: {package: fonts-cwtex-ming, files: [cwming.ttf], hanzi: true, weight: 0.5}
+cwtex-hei: {package: fonts-cwtex-heib, files: [cwheib.ttf], hanzi: true, weight: 0.7}
+cwtex-yen: {package: fonts-cwtex-yen, files: [cwyen.ttf], hanzi: true, weight: 0.4}

@@ -21,7 +21,7 @@ from ipa_yolo.synth.wear import print_and_scan
 
 class Renderer:
     def __init__(self, spec: RenderSpec, split: str) -> None:
-        self.spec, self.split = spec, split
+        self.spec, self.split, self.wear = spec, split, spec.wear_of(split)
         self.case = TypeCase(getattr(spec, split).fonts)
         self.symbols = frozenset(spec.alphabet)
         if not self.case.latin:
@@ -44,14 +44,14 @@ class Renderer:
                 np.maximum(target, piece.ink, out=target)
                 rows.append((x, y, x + piece_width, y + piece_height, baseline, EM * piece.size, piece.starts_word))
                 symbols.append(piece.symbol)
-        if rng.random() < 0.25 * self.spec.wear:
+        if rng.random() < 0.25 * self.wear:
             clutter.add_specks(rng, forme)
-        if rng.random() < 0.05 * self.spec.wear:
+        if rng.random() < 0.05 * self.wear:
             clutter.add_pen_stroke(rng, forme)
         table = np.array(rows, np.float32).reshape(-1, 7)
         x_scale, y_scale = width / forme.shape[1], height / forme.shape[0]
         table[:, :6] *= (x_scale, y_scale, x_scale, y_scale, y_scale, y_scale)
-        image = print_and_scan(rng, forme, (width, height), self.spec.wear)
+        image = print_and_scan(rng, forme, (width, height), self.wear)
         return Sample(image, table[:, :4], symbols, table[:, 4:])
 
     def _compose(self, rng: Random, forme: np.ndarray, slope: float) -> Iterator[tuple[Piece, float, float]]:
@@ -86,7 +86,7 @@ class Renderer:
     def _text_area(self, rng: Random, forme: np.ndarray) -> tuple[int, int, int, int]:
         """The whole forme, or what a picture along one of its sides leaves."""
         height, width = forme.shape
-        if rng.random() > 0.07 * self.spec.wear:
+        if rng.random() > 0.07 * self.wear:
             return 0, 0, width, height
         x, y = round(width * rng.uniform(0.25, 0.75)), round(height * rng.uniform(0.3, 0.7))
         picture, area = rng.choice(

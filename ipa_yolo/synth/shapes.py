@@ -10,7 +10,8 @@ from ipa_yolo.synth.fonts import EM, Face, Sort, draw
 
 # Letters that a printer or typist makes by turning another one upside down.
 TURNED = dict(zip("ɔəɐɯʌɹʍʎɥɒɜƆɅ", "ceamvrwyhɑɛCV", strict=True))
-BARRED = dict(zip("ɨʉɵƗɄƚ", "iuoIUl", strict=True))
+DOTLESS_BARRED_I = "ı\u0335"  # has no code point, so it is always improvised
+BARRED = dict(zip("ɨʉɵƗɄƚ", "iuoIUl", strict=True)) | {DOTLESS_BARRED_I: "ı"}
 SMALL_CAPITALS = dict(zip("ᴀᴇɪʏɴʀɢʙʜʟ", "AEIYNRGBHL", strict=True))
 SPACING_ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c", "`´ˆ˜¯˘˙¨˚˝ˇ", strict=True)
@@ -65,7 +66,7 @@ def square(rng: Random) -> Sort:
     return strokes([corners], EM * rng.uniform(0.025, 0.055), (EM - side) / 2)
 
 
-def improvised(face: Face, symbol: str) -> Sort | None:
+def improvised(face: Face, symbol: str, variant: int) -> Sort | None:
     """A symbol made from the face's plain letters, which keeps to the style of that face."""
     if symbol in SPACING_ACCENTS:
         return draw(face, SPACING_ACCENTS[symbol])
@@ -75,9 +76,10 @@ def improvised(face: Face, symbol: str) -> Sort | None:
         top = -0.47 * EM if symbol == "ɥ" else -letter.height
         return letter._replace(ink=letter.ink[::-1, ::-1].copy(), top=top)
     if symbol in BARRED and (letter := draw(face, BARRED[symbol])):
-        margin = 0 if symbol == "ɵ" else 3 + max(0, 16 - letter.width) // 2
+        rng = Random(variant)
+        margin = 0 if symbol == "ɵ" else 3 + max(0, rng.randint(12, 26) - letter.width) // 2
         ink = np.pad(letter.ink, ((0, 0), (margin, margin)))
-        row = round(-letter.top - (0.23 if symbol in "ɨʉɵ" else 0.35) * EM)
+        row = round(-letter.top - (0.35 if symbol in "ƗɄƚ" else 0.23) * EM * rng.uniform(0.85, 1.2))
         ink[row - 2 : row + 2] = 255
         return Sort(ink, letter.left - margin / 2, letter.top, letter.advance + margin)
     if symbol == "ʔ" and (question := draw(face, "?")):

@@ -10,6 +10,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
 
 from ipa_yolo import alphabet as abc
+from ipa_yolo.synth.characters import character_set
 from ipa_yolo.synth.words import vocabulary
 
 
@@ -39,9 +40,7 @@ TONE_ACCENTS = "\u0301\u0301\u0300\u0300\u0302\u030c\u0304"
 # Hanzi of few or loose strokes are the ones that pass for letters and punctuation.
 PLAIN_HANZI = "一一一一一一二二三十丁七人入八儿了几力刀又乙卜口口日曰山川小工上下土士大个丫门么之也子"
 PLAIN_HANZI += "巾乂厂匕心以比北外引旧们什化仁"
-COMMON_HANZI = bytes(
-    byte for row in range(0xB0, 0xD7) for cell in range(0xA1, 0xFF) for byte in (row, cell)
-).decode("gb2312")
+COMMON_HANZI = character_set("common")
 BRACKETS = ("()", "()", "()", "[]", "[]", "//", '""', '""', "“”", "ʻʼ", "''", "«»", "<>", "⟨⟩", "{}", "‹›")
 CHINESE_BRACKETS = ("（）", "（）", "（）", "“”", "“”", "《》", "【】", "〔〕", "「」", "『』", "[]", "()")
 CONTOURS_BY_STEM = {
@@ -181,8 +180,16 @@ def phonetic(rng: Random) -> Runs:
 # Vowels, consonants and accents of the practical spellings.
 SPELLINGS = (
     ("aaeiouɛɛɔɔ", "b d f g h k l m n p s t v w y z j r ŋ ɓ ɗ gb kp ng mb nd ny ' ʼ", TONE_ACCENTS + "\u0303"),
-    ("aeiouɛɔəɨʉʌɩʊɪ", "b c d f g k l m n p r s t w x y ŋ ɲ ɖ ɣ ʃ ʒ ʋ ƒ ƙ ƴ ʔ", USUAL_MARKS + "\u0323\u0331\u0330\u0327"),
-    ("aaeiiouəɛɔɨʌ", "b c č d g h k l ł m n ñ p q r s š t w x x̣ y z ž ǰ ƛ λ ʔ ʕ kʷ mʷ pʷ qʷ bʷ k̓ m̓ tʼ", USUAL_MARKS + "\u0328"),
+    (
+        "aeiouɛɔəɨʉʌɩʊɪ",
+        "b c d f g k l m n p r s t w x y ŋ ɲ ɖ ɣ ʃ ʒ ʋ ƒ ƙ ƴ ʔ",
+        USUAL_MARKS + "\u0323\u0331\u0330\u0327",
+    ),
+    (
+        "aaeiiouəɛɔɨʌ",
+        "b c č d g h k l ł m n ñ p q r s š t w x x̣ y z ž ǰ ƛ λ ʔ ʕ kʷ mʷ pʷ qʷ bʷ k̓ m̓ tʼ",
+        USUAL_MARKS + "\u0328",
+    ),
     ("aăâeêioôơuưy", "b c ch d đ g gi h kh l m n ng nh ph qu r s t th tr v x", "\u0301\u0300\u0303\u0309\u0323"),
     ("aaeiiouuü", "b p m f d t n l g k h j q x zh ch sh r z c s y w ng", "\u0304\u0301\u030c\u0300"),
 )

@@ -56,9 +56,11 @@ class TypeCase:
             return shapes.square(rng)
         if face.italic and symbol in NOT_IN_ITALIC:
             return None
+        if symbol == shapes.DOTLESS_BARRED_I:
+            return improvised(face, symbol, rng.randrange(6))
         character = DRAWN_AS.get(symbol, symbol)
         own = draw(face, character)
-        if rng.random() < (0.15 if own else 0.7) and (made := improvised(face, symbol)):
+        if rng.random() < (0.15 if own else 0.7) and (made := improvised(face, symbol, rng.randrange(6))):
             return made
         if own or not (lenders := self.lenders(face, character)):
             return own
@@ -90,7 +92,7 @@ class Style:
         self.hanzi_size = rng.uniform(0.92, 1.22)
         self.hanzi_tracking = EM * sometimes(0.4, -0.03, 0.2)
         self.hanzi_drop = EM * rng.uniform(-0.04, 0.07)
-        self.script_size = rng.uniform(0.5, 0.74)
+        self.script_size = sometimes(0.4 * typewriter, 0.7, 0.9, rng.uniform(0.5, 0.74))
         self.script_stretch = rng.uniform(0.85, 1.2)
         self.script_top = EM * rng.uniform(0.68, 0.95)
         self.script_drop = EM * rng.uniform(0.06, 0.24)
@@ -99,8 +101,9 @@ class Style:
         self.stacked = rng.random() < 0.85
         self.stack_size = rng.uniform(0.43, 0.6)
         self.stack_gap = EM * rng.uniform(0.01, 0.12)
-        self.mark_size = sometimes(0.7, 0.8, 1.25, 1), sometimes(0.7, 0.8, 1.2, 1)
-        self.mark_gap = EM * sometimes(0.15, -0.01, 0.04, rng.uniform(0.04, 0.13))
+        self.mark_size = sometimes(0.7, 0.68, 1.25, 1), sometimes(0.7, 0.8, 1.4, 1)
+        # A dead key strikes its accent at one height, often into the letter.
+        self.mark_gap = EM * sometimes(0.45 if typewriter else 0.15, -0.035, 0.04, rng.uniform(0.04, 0.13))
         self.stacked_mark_gap = self.mark_gap + EM * sometimes(0.25, 0, 0.16)
         self.mark_shift = EM * sometimes(0.3, -0.08, 0.08)
         self.comma_size = sometimes(0.5, 0.6, 1.1, 1)

@@ -8,11 +8,11 @@ import numpy as np
 
 from ipa_yolo import alphabet as abc
 from ipa_yolo.synth.fonts import EM, Face, Sort
-from ipa_yolo.synth.shapes import slanted
+from ipa_yolo.synth.shapes import DOTLESS_BARRED_I, slanted
 from ipa_yolo.synth.text import Run, Runs, Voice
 from ipa_yolo.synth.typecase import Style, TypeCase
 
-DOTLESS = {"i": "ı", "j": "ȷ"}
+DOTLESS = {"i": "ı", "j": "ȷ", "ɨ": DOTLESS_BARRED_I}
 JOINED_BELOW = "\u0327\u0328"  # cedilla and ogonek
 RIGHT_OF_BASE = {"\u031a": 0.5, "\u0328": 0.22}  # in widths of the base
 _LIGATURE = re.compile(f"({'|'.join(sorted(abc.LIGATURES, key=len, reverse=True))})(?![\u0300-\u036f])")
@@ -91,7 +91,7 @@ class Compositor:
     def _shape(self, face: Face, symbol: str, voice: Voice, accented: bool, stacked: bool) -> Sort | None:
         style, rng = self.style, self.rng
         drawn = abc.RAISED.get(symbol) or abc.LOWERED.get(symbol) or style.substitutes.get(symbol, symbol)
-        if accented and symbol in DOTLESS:
+        if accented and symbol in DOTLESS and (symbol != "ɨ" or rng.random() < 0.6):
             drawn = DOTLESS[symbol]
         x, y = style.stretch, 1.0
         if voice is Voice.CHINESE:
@@ -156,7 +156,7 @@ class Compositor:
         y = sort.top + self.rng.gauss(0, style.jitter * (0.4 if stacked else 1))
         if x + sort.width > self.width:
             raise LineFullError
-        self.base = Piece(abc.class_of(symbol), sort.ink, x, y, self.size, self.after_space)
+        self.base = Piece(symbol, sort.ink, x, y, self.size, self.after_space)
         self.pieces.append(self.base)
         self.top, self.bottom = y, y + sort.height
         if underline in self.symbols and not small and (symbol.isalnum() or symbol == abc.UNKNOWN_HANZI):

@@ -8,12 +8,19 @@ import torch
 
 from ipa_yolo.errors import UsageError
 from ipa_yolo.files import replacing
+from ipa_yolo.tasks.classify.network import CropClassificationModel
 from ipa_yolo.tasks.detect.network import GlyphDetectionModel
+from ipa_yolo.tasks.network import PluginModel
 
 FORMAT_VERSION = 1
 
 
-def save_checkpoint(path: Path, model: GlyphDetectionModel, train_args: dict[str, Any], **progress: Any) -> None:
+def build_model(cfg: dict[str, Any], names: list[str] | None = None, source: object = "model") -> PluginModel:
+    build = CropClassificationModel if cfg.get("task") == "classify" else GlyphDetectionModel
+    return build(cfg, names, source=source)
+
+
+def save_checkpoint(path: Path, model: PluginModel, train_args: dict[str, Any], **progress: Any) -> None:
     """`progress` is what a run needs in order to resume."""
     contents = {
         "ipa_yolo_format": FORMAT_VERSION,
@@ -27,7 +34,7 @@ def save_checkpoint(path: Path, model: GlyphDetectionModel, train_args: dict[str
         torch.save(contents | progress, file)
 
 
-def load_checkpoint(path: str | Path) -> tuple[GlyphDetectionModel, dict[str, Any]]:
+def load_checkpoint(path: str | Path) -> tuple[PluginModel, dict[str, Any]]:
     try:
         contents = torch.load(path, map_location="cpu", weights_only=True)
         version = contents["ipa_yolo_format"]
@@ -37,6 +44,6 @@ def load_checkpoint(path: str | Path) -> tuple[GlyphDetectionModel, dict[str, An
         raise UsageError(f"{path}: not an ipa-yolo model, which holds only tensors and plain data") from error
     if version > FORMAT_VERSION:
         raise UsageError(f"{path}: written by a newer ipa-yolo", "Upgrade to open it.")
-    model = GlyphDetectionModel(contents["yaml"], contents["names"])
+    model = build_model(contents["yaml"], contents["names"], path)
     model.load_state_dict(contents["weights"])
     return model.eval(), contents

@@ -7,7 +7,7 @@ orthogonalises in bfloat16, which most laptops emulate.
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
@@ -41,3 +41,15 @@ class Muon(torch.optim.AdamW):
     def __setstate__(self, state: dict[str, Any]) -> None:
         # AdamW's version expects a step count in the state of every weight.
         torch.optim.Optimizer.__setstate__(self, state)
+
+
+def muon_for(model: nn.Module, outputs: list[nn.Module], rate: float, momentum: float, decay: float) -> Muon:
+    hidden = [m.weight for m in model.modules() if isinstance(m, nn.Conv2d | nn.Linear) and m not in outputs]
+    decayed = [layer.get_parameter("weight") for layer in outputs]
+    rest = [weight for weight in model.parameters() if not any(weight is other for other in hidden + decayed)]
+    groups: list[dict[str, Any]] = [
+        {"params": hidden, "muon": True},
+        {"params": decayed},
+        {"params": rest, "weight_decay": 0.0},
+    ]
+    return Muon(groups, rate, (momentum, 0.99), weight_decay=decay, fused=True)

@@ -13,8 +13,13 @@ from ipa_yolo.tasks import REQUESTED_THREADS
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def tune_for_training() -> None:
+def use_all_cores() -> None:
     torch.set_num_threads(int(REQUESTED_THREADS) if REQUESTED_THREADS.isdigit() else usable_cores())
+
+
+def tune_for_training() -> None:
+    use_all_cores()
+    torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
         # Otherwise every step returns its activations to the kernel and faults them in again.
         for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):

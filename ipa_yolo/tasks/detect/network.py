@@ -1,29 +1,28 @@
 """The detection model, built from a model YAML."""
 
 from copy import deepcopy
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import torch
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator
+from pydantic import PositiveInt, field_validator
 from torch import Tensor, nn
 from ultralytics.nn.modules import Conv
 from ultralytics.nn.tasks import BaseModel, DetectionModel, parse_model
 
 from ipa_yolo import alphabet
-from ipa_yolo.config import Section, checked, one_of, read_yaml
+from ipa_yolo.config import Section, checked, one_of
 from ipa_yolo.errors import UsageError
 from ipa_yolo.tasks.detect.head import GlyphHead
 from ipa_yolo.tasks.detect.loss import GlyphLoss
-from ipa_yolo.tasks.processor import half_precision
+from ipa_yolo.tasks.keys import Anchors, Stride
+from ipa_yolo.tasks.network import PluginModel
 
-Stride = Literal[2, 4, 8, 16, 32]
-Anchors = Annotated[list[tuple[PositiveFloat, PositiveFloat]], Field(min_length=1, max_length=16)]
 # Ultralytics calls whatever a YAML names, and a model file carries its YAML: so only these may be named.
 LAYERS = ("Conv", "DWConv", "Bottleneck", "C2f", "C3", "C3k2", "SPPF", "Concat", "nn.MaxPool2d", "nn.Upsample")
 
 
 class ModelSpec(Section):
+    task: Literal["detect"] = "detect"
     channels: Literal[1] = 1
     backbone: list[tuple[int | list[int], PositiveInt, str, list[Any]]]
     head: tuple[tuple[list[int], Literal[1], Literal["GlyphHead"], tuple[PositiveInt, PositiveInt]]]
@@ -39,28 +38,22 @@ class ModelSpec(Section):
         return rows
 
 
-def read_model_yaml(name: str | Path) -> dict[str, Any]:
-    packaged = Path(__file__).parent / name
-    path = Path(name) if Path(name).exists() or not packaged.exists() else packaged
-    return checked(ModelSpec, read_yaml(path), path).model_dump(mode="json")
+class GlyphDetectionModel(PluginModel, DetectionModel):
+    task = "detect"
 
-
-class GlyphDetectionModel(DetectionModel):
-    wants_half = False
-
-    def __init__(self, cfg: dict[str, Any], names: list[str] | None = None, verbose: bool = False) -> None:
-        # DetectionModel's constructor knows only the stock heads, whose stride is a single number.
+    def __init__(
+        self, cfg: dict[str, Any], names: list[str] | None = None, verbose: bool = False, source: object = "model"
+    ) -> None:
         BaseModel.__init__(self)
-        self.yaml = checked(ModelSpec, cfg, "model").model_dump(mode="json")
+        self.yaml = checked(ModelSpec, cfg, source).model_dump(mode="json")
         self.names = dict(enumerate(names or alphabet.SYMBOLS))
-        self.task = "detect"
         sources, _, _, (width, hidden) = self.yaml["head"][0]
         try:
             self.model, saved = parse_model({"backbone": deepcopy(self.yaml["backbone"]), "head": []}, 1, verbose)
             self.save = sorted({*saved, *sources})
             shapes = self._feature_shapes(sources)
         except (TypeError, ValueError, IndexError, RuntimeError) as error:
-            raise UsageError(f"The model's layers do not fit together ({error})") from error
+            raise UsageError(f"{source}: the layers do not fit together ({error})") from error
         for layer in self.model.modules():
             if isinstance(layer, Conv) and isinstance(layer.act, nn.SiLU):
                 layer.act = nn.ReLU(inplace=True)  # int8 kernels fuse ReLU, but not SiLU
@@ -81,30 +74,15 @@ class GlyphDetectionModel(DetectionModel):
             hook.remove()
         return [(found.shape[1], size // found.shape[2]) for found in maps]
 
-    @property
-    def head(self) -> GlyphHead:
-        return self.model[-1]
-
     def predict(self, x: Tensor, *_args: Any, **_kwargs: Any) -> tuple[Tensor, Tensor]:
         # Ink is positive, so that the zero padding of a convolution looks like paper.
         return self._predict_once(1 - x)
 
-    def loss(self, batch: dict[str, Any], preds: Any = None) -> tuple[Tensor, dict[str, Tensor]]:
-        with half_precision(batch["img"].device, self.wants_half and preds is None):
-            return super().loss(batch, preds)
+    def answers(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        return self.head.candidates(*self(images))
+
+    def output_layers(self) -> list[nn.Module]:
+        return [self.head.objectness, self.head.geometry, self.head.classify]
 
     def init_criterion(self) -> GlyphLoss:
         return GlyphLoss(self.head, self.args.box, self.args.cls)
-
-    def load(self, weights: "GlyphDetectionModel", verbose: bool = True) -> None:
-        """Take every tensor that fits. Classes are matched by their exact names."""
-        own, theirs = self.state_dict(), dict(weights.state_dict())
-        rows = {name: row for row, name in weights.names.items()}
-        shared = [(row, rows[name]) for row, name in self.names.items() if name in rows]
-        for key in [key for key in theirs if ".classify." in key]:
-            source = theirs.pop(key)
-            if shared and key in own and source.shape[1:] == own[key].shape[1:]:
-                to_rows, from_rows = map(list, zip(*shared, strict=True))
-                own[key][to_rows] = source[from_rows].to(own[key])
-        fitting = {key: value for key, value in theirs.items() if key in own and own[key].shape == value.shape}
-        self.load_state_dict(fitting, strict=False)

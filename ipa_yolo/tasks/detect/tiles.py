@@ -1,25 +1,23 @@
 """Turn the images of a dataset into batches, with text at the size that the reader will show."""
 
 import math
-from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
 from typing import Any
 
-import cv2
 import numpy as np
 import torch
-from torch.utils.data import DataLoader, Dataset, DistributedSampler
+from torch.utils.data import DataLoader, Dataset
 from ultralytics.utils.ops import xyxy2xywhn
 
 from ipa_yolo import alphabet
 from ipa_yolo.data.dataset import RenderedSplit, Split
 from ipa_yolo.reader.prepare import flatten_light, padded, resized
 from ipa_yolo.sample import TEXT_SIZE, Sample
+from ipa_yolo.tasks.epochs import IMAGES_A_SEED, batches
 
 UNKNOWN_CLASS = -1
 _CACHED_PAGES = 256
-_IMAGES_A_SEED = 10**10
 
 
 def scaled(sample: Sample, scale: float) -> Sample:
@@ -43,12 +41,16 @@ def cropped(sample: Sample, rng: Random, width: int, height: int) -> Sample:
 class Tiles(Dataset):
     """For training, tiles that differ in every epoch; for validation, whole images that never change."""
 
-    def __init__(self, split: Split, classes: list[str], width: int, train: bool, seed: int, fraction: float) -> None:
+    def __init__(
+        self, split: Split, classes: list[str], width: int, train: bool, seed: int = 0, fraction: float = 1
+    ) -> None:
         self.split, self.width, self.train, self.seed = split, width, train, seed
         self.class_index = {name: index for index, name in enumerate(classes)}
         self.page = lru_cache(_CACHED_PAGES)(self._prepared)
         self.rendered = isinstance(split, RenderedSplit)
-        self.indices = list(range(math.ceil(len(split) * fraction) if fraction <= 1 else min(len(split), int(fraction))))
+        self.indices = list(
+            range(math.ceil(len(split) * fraction) if fraction <= 1 else min(len(split), int(fraction)))
+        )
         if train and not self.rendered:
             # A page comes up once for each tile that it covers.
             area = width * (width // 2)
@@ -65,12 +67,14 @@ class Tiles(Dataset):
     def __getitem__(self, index: int) -> Sample:
         if not self.train:
             return self.split[index] if self.rendered else self.page(index)
-        unique = self.seed * _IMAGES_A_SEED + index
+        unique = self.seed * IMAGES_A_SEED + index
         if self.rendered:
             return self.split[unique]
         rng = Random(unique)
         scale = math.exp(rng.gauss(0, 0.08))
-        window = cropped(self.page(self.indices[index % len(self)]), rng, round(self.width / scale), round(self.width / 2 / scale))
+        window = cropped(
+            self.page(self.indices[index % len(self)]), rng, round(self.width / scale), round(self.width / 2 / scale)
+        )
         return cropped(scaled(window, scale), rng, self.width, self.width // 2)
 
     def collate(self, samples: list[Sample]) -> dict[str, Any]:
@@ -95,28 +99,4 @@ class Tiles(Dataset):
 
     def loader(self, batch: int, workers: int, rank: int) -> DataLoader:
         batch = batch if self.train or self.rendered else 1  # whole pages are large, and differ in size
-        return DataLoader(
-            self,
-            batch,
-            sampler=_Epochs(self, rank),
-            num_workers=workers,
-            collate_fn=self.collate,
-            persistent_workers=workers > 0,  # their caches of glyphs last
-            worker_init_fn=_single_threaded,
-        )
-
-
-class _Epochs(DistributedSampler):
-    """Indices that go on counting from epoch to epoch, and differ between the processes of one run."""
-
-    def __init__(self, tiles: Tiles, rank: int) -> None:
-        alone: dict[str, Any] = {"num_replicas": 1, "rank": 0} if rank == -1 else {}
-        super().__init__(tiles, shuffle=tiles.train, seed=tiles.seed, **alone)
-        self.tiles_an_epoch = len(tiles)
-
-    def __iter__(self) -> Iterator[int]:
-        return (self.epoch * self.tiles_an_epoch + index for index in super().__iter__())
-
-
-def _single_threaded(_worker: int) -> None:
-    cv2.setNumThreads(0)
+        return batches(self, self.collate, batch, workers, rank)

@@ -1,0 +1,1 @@
+"""The classifier task: the boxes of a dataset become crops."""
