@@ -2,7 +2,7 @@
 render:
   seed: 0
   wear: 1.0
-  text: {dialect: 33, phonetic: 14, orthography: 16, dictionary: 28, chinese_prose: 3, specimen: 6}
+  text: {dialect: 30, phonetic: 13, orthography: 16, dictionary: 26, chinese_prose: 9, specimen: 6}
   train:
     images: 3600 # in each epoch, and never the same twice
     fonts: [

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ipa_yolo.document import Document
     from ipa_yolo.errors import IpaYoloError
+    from ipa_yolo.formats import write
     from ipa_yolo.reader.reader import Reader, read
     from ipa_yolo.tasks.model import YOLOIPA
 
-__all__ = ["YOLOIPA", "Document", "IpaYoloError", "Reader", "read"]
+__all__ = ["YOLOIPA", "Document", "IpaYoloError", "Reader", "read", "write"]
 
 # Imported on first use, so that reading never loads torch and --help loads nothing.
 _MODULES = {
@@ -17,6 +18,7 @@ _MODULES = {
     "IpaYoloError": "errors",
     "Reader": "reader.reader",
     "read": "reader.reader",
+    "write": "formats",
     "YOLOIPA": "tasks.model",
 }
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import product
 from string import ascii_lowercase, ascii_uppercase, digits
 
@@ -54,7 +55,8 @@ MARKS_BELOW = (
 )
 OVERLAY = "\u0334"
 TIES = "\u0361\u035c"
-UNDERLINES = "\u0332\u0333"  # single, double
+UNDERLINES = "\u0332\u0333"
+UNDERLINE_NAMES = (None, "single", "double")
 MARKS = MARKS_ABOVE + MARKS_BELOW + OVERLAY + TIES + UNDERLINES
 
 
@@ -83,7 +85,9 @@ SYMBOLS: tuple[str, ...] = tuple(
     )
 )
 
-_HANZI = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff〓]")
+TONE_SIGNS = RAISED_DIGITS + LOWERED_DIGITS + TONE_LETTERS + SANDHI_LETTERS + CORNER_MARKS
+HANZI_RANGES = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff〓"
+_HANZI = re.compile(f"[{HANZI_RANGES}]")
 _SYMBOL = re.compile(f"[{TONE_LETTERS}]{{1,3}}|[{SANDHI_LETTERS}]{{1,3}}|.", re.DOTALL)
 _HORNED = re.compile("[ouOU]\u031b")
 _DOTTED = {"ı": "i", "ȷ": "j"}
@@ -91,6 +95,14 @@ _DOTTED = {"ı": "i", "ȷ": "j"}
 
 def is_hanzi(symbol: str) -> bool:
     return bool(_HANZI.fullmatch(symbol))
+
+
+def is_chinese(symbol: str) -> bool:
+    return class_of(symbol) == HANZI or (len(symbol) == 1 and symbol in CHINESE_PUNCTUATION + UNKNOWN_HANZI)
+
+
+def is_tone(character: str) -> bool:
+    return character in TONE_SIGNS
 
 
 def mask_hanzi(text: str) -> str:
@@ -121,6 +133,7 @@ def split(text: str) -> list[str]:
     return _SYMBOL.findall(text)
 
 
+@lru_cache(maxsize=20_000)
 def compose(base: str, marks: str = "") -> str:
     """The NFC text of a glyph with its marks, which are given from the base outwards."""
     if any(mark in MARKS_ABOVE for mark in marks):

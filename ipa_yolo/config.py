@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from ipa_yolo.errors import UsageError, nearest
 
@@ -16,6 +16,10 @@ def one_of(value: str, choices: Collection[str], kind: str = "value") -> str:
     if value not in choices:
         raise ValueError(f"unknown {kind} '{value}'. {nearest(value, choices)}")
     return value
+
+
+def among(choices: Collection[str], kind: str = "value") -> AfterValidator:
+    return AfterValidator(lambda value: one_of(value, choices, kind))
 
 
 class Section(BaseModel):

@@ -17,7 +17,7 @@ app.command("eval")(evaluate.evaluate)
 app.add_typer(data.app, name="data")
 app.add_typer(hanzi.app, name="hanzi")
 
-_TRAINING_MODULES = ("torch", "torchvision", "ultralytics", "onnx", "fontTools", "matplotlib")
+_TRAINING_MODULES = ("torch", "torchvision", "ultralytics", "onnx", "matplotlib")
 
 
 def _show_version(wanted: bool) -> None:

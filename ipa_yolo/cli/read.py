@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from ipa_yolo.cli.messages import ModelOption, emit, say
-from ipa_yolo.errors import InputError, UsageError, nearest
-from ipa_yolo.files import replacing
+from ipa_yolo.errors import InputError, UsageError
 
 
 def _page_numbers(text: str) -> list[range]:
@@ -28,37 +27,47 @@ def read(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write DIR/STEM.txt, not to the screen.")
     ] = None,
-    formats: Annotated[str, typer.Option("--format", "-f", help="txt, json, or both with a comma.")] = "txt",
+    formats: Annotated[
+        str,
+        typer.Option("--format", "-f", help="With commas: txt, json, tsv, xlsx, cldf, hocr, alto, page, pdf, html."),
+    ] = "txt",
     model: ModelOption = None,
     pages: Annotated[str | None, typer.Option(help="Only these pages of each file, as in 3-9 or 1,4,12-.")] = None,
+    long: Annotated[
+        bool, typer.Option("--long", help="Tables as a row for each character, place and reading.")
+    ] = False,
+    profile: Annotated[
+        str, typer.Option(help="Spell pronunciations as printed, or for ipa, clts or panphon.")
+    ] = "printed",
 ) -> None:
-    """Read pages into text."""
-    from ipa_yolo.formats import FORMATS
+    """Read pages into text, tables and entries."""
+    from ipa_yolo.formats import FORMATS, Options, check_choices, write
     from ipa_yolo.reader.inputs import expand, output_stems
     from ipa_yolo.reader.reader import Reader
 
     names = list(dict.fromkeys(name.strip().lower() for name in formats.split(",")))
-    if unknown := [name for name in names if name not in FORMATS]:
-        raise UsageError(f"Unknown format '{unknown[0]}'", nearest(unknown[0], FORMATS))
-    if output is None and len(names) > 1:
-        raise UsageError("Standard output takes one format", "Name a folder with -o.")
-    if output and output.exists() and not output.is_dir():
-        raise UsageError(f"{output} is not a folder")
+    check_choices(names, profile)
     chosen, numbers = [FORMATS[name] for name in names], None if pages is None else _page_numbers(pages)
     files = expand(inputs)
+    if output is None and (len(chosen) > 1 or chosen[0].needs_folder or (chosen[0].separator is None and files[1:])):
+        raise UsageError("This output does not fit on standard output", "Name a folder with -o.")
+    if output and output.exists() and not output.is_dir():
+        raise UsageError(f"{output} is not a folder")
     stems = output_stems(files, output or Path(), [form.suffix for form in chosen])
     written = 0
     for stem, result in zip(stems, Reader(model).read_all(files, numbers), strict=True):
-        if isinstance(result, InputError):
-            say(result)
-            continue
-        if output is None:
-            emit((chosen[0].separator if written else b"") + chosen[0].write(result))
-        else:
-            output.mkdir(parents=True, exist_ok=True)
-            for form in chosen:
-                with replacing(output / (stem + form.suffix)) as partial:
-                    partial.write_bytes(form.write(result))
-            say(f"{result.source} -> {output / stem}{','.join(form.suffix for form in chosen)}")
-        written += 1
+        try:
+            if isinstance(result, InputError):
+                raise result
+            if output:
+                for form in chosen:
+                    write(result, output / (stem + form.suffix), form.name, long, profile)
+                say(f"{result.source} -> {output / stem}{','.join(form.suffix for form in chosen)}")
+            elif isinstance(contents := chosen[0].write(result, Options(long, profile)), bytes):
+                emit((chosen[0].separator or b"") * bool(written) + contents)
+            else:
+                raise UsageError(f"{result.source}: its pages need a file each", "Name a folder with -o.")
+            written += 1
+        except InputError as error:
+            say(error)
     raise typer.Exit(int(written < len(files)))

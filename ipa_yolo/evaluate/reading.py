@@ -14,6 +14,7 @@ from ipa_yolo.evaluate.boxes import BoxErrors
 from ipa_yolo.evaluate.crops import evaluate_crops
 from ipa_yolo.evaluate.text import TextErrors
 from ipa_yolo.files import read_text
+from ipa_yolo.reader.ink import Ink
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.load import PAGE_SUFFIXES, PageImage
@@ -53,7 +54,7 @@ def _true_text(sample: Sample) -> str:
     glyphs = Glyphs(
         sample.symbols, sample.boxes, certain[:, 0], classes, certain, baselines, sizes, 99 * (starts - 0.5)
     )
-    return Page(1, 0, 0, glyphs, arrange(glyphs)).text
+    return Page(1, 0, 0, *arrange(glyphs, Ink(sample.image, sample.text_size, 0, glyphs))).text
 
 
 def evaluate_dataset(models: Models, samples: Split) -> dict[str, Any]:

@@ -36,8 +36,9 @@ class TextErrors:
     def add(self, truth: str, reading: str) -> None:
         wanted, found = _characters(truth), _characters(reading)
         self.characters += len(wanted)
-        for kind, at, found_at in Levenshtein.editops(wanted, found):
-            self.confusions["" if kind == "insert" else wanted[at], "" if kind == "delete" else found[found_at]] += 1
+        for edit in Levenshtein.editops(wanted, found):
+            printed = "" if edit.tag == "insert" else wanted[edit.src_pos]
+            self.confusions[printed, "" if edit.tag == "delete" else found[edit.dest_pos]] += 1
         true_words, words = (unicodedata.normalize("NFC", text).split() for text in (truth, reading))
         self.words += len(true_words)
         self.word_errors += Levenshtein.distance(true_words, words)

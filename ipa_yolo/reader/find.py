@@ -1,39 +1,47 @@
-"""Find the glyphs of a page, whatever its text size and skew."""
+"""Find the glyphs of a page, whatever its text size, skew, orientation and colours."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from ipa_yolo import alphabet
 from ipa_yolo.document import Glyphs
-from ipa_yolo.reader.detector import detect
-from ipa_yolo.reader.network import Network
-from ipa_yolo.reader.prepare import survey, view
+from ipa_yolo.reader.neighbours import areas
+from ipa_yolo.reader.prepare import survey
+from ipa_yolo.reader.recogniser import Recogniser
 
 MIN_EM = 9  # pixels; smaller text is not enlarged further
-_PROBE = np.array([14, 7])  # width and height in ems of the window that measures the text
+_PROBE = 10  # ems a side of the window that measures the text
 _SURE = 0.6
+_CONVINCING = 0.72  # the legibility at which no other orientation is tried
+_CLEARLY_BETTER = 1.25
 
 
-def _measured_size(glyphs: Glyphs) -> float | None:
+class Look(NamedTuple):
+    """What a small window shows of a page."""
+
+    grey: np.ndarray
+    em: float
+    skew: float
+    inked: np.ndarray  # the box around all ink
+    window: np.ndarray
+    glyphs: Glyphs
+
+
+class Found(NamedTuple):
+    """Glyphs in the pixels of `grey`: the page turned upright, with its main text dark on light."""
+
+    grey: np.ndarray
+    glyphs: Glyphs
+    em: float
+    skew: float = 0.0  # radians, clockwise
+    turns: int = 0  # quarter turns anticlockwise that made the page upright
+    inverted: bool = False
+
+
+def measured_size(glyphs: Glyphs) -> float | None:
     sure = glyphs.sizes[glyphs.confidence > _SURE]
     return float(np.median(sure)) if len(sure) else None
-
-
-def _read_part(detector: Network, grey: np.ndarray, box: np.ndarray, em: float, skew: float) -> Glyphs:
-    """The glyphs in a box of the page, in the page's pixels."""
-    left, top, right, bottom = box.clip(0, grey.shape[::-1] * 2).astype(int)
-    part = view(grey[top : max(bottom, top + 1), left : max(right, left + 1)], em, skew)
-    return detect(detector, part.image).moved(part.to_page + np.array([[0, 0, left], [0, 0, top]]))
-
-
-def _probe(detector: Network, grey: np.ndarray, centre: np.ndarray, em: float, skew: float) -> float:
-    """Let the detector measure the text around a point, starting from a guess."""
-    for _ in range(3):
-        em = max(em, MIN_EM)
-        corner = (centre - _PROBE * em / 2).clip(0)
-        measured = _measured_size(_read_part(detector, grey, np.r_[corner, corner + _PROBE * em], em, skew))
-        if measured is None or abs(np.log(measured / em)) < 0.2:
-            return max(measured or em, MIN_EM)
-        em = measured
-    return max(em, MIN_EM)
 
 
 def _busiest_point(blots: np.ndarray, em: float) -> np.ndarray:
@@ -44,16 +52,79 @@ def _busiest_point(blots: np.ndarray, em: float) -> np.ndarray:
     return letters[cells == distinct[counts.argmax()]].mean(0)
 
 
-def find_glyphs(detector: Network, grey: np.ndarray) -> tuple[Glyphs, float]:
-    """The glyphs in the page's pixels, and the skew of its lines in radians."""
-    if (first_look := survey(grey)) is None:
-        return detect(detector, np.full((1, 1), 255, np.uint8))[:0], 0.0
-    em, skew, blots = first_look
-    em = _probe(detector, grey, _busiest_point(blots, em), em, skew)
+def look(recogniser: Recogniser, grey: np.ndarray, known_skew: float | None = None) -> Look | None:
+    """Let the detector measure the busiest text, starting from the sizes of its blots. None without ink."""
+    if (surveyed := survey(grey, known_skew)) is None:
+        return None
+    em, skew, blots = surveyed
+    centre = _busiest_point(blots, em)
+    for _ in range(3):
+        tried = max(em, MIN_EM)
+        corner = (centre - _PROBE * tried / 2).clip(0)
+        window = np.r_[corner, corner + _PROBE * tried]
+        glyphs = recogniser.find(grey, window, tried, skew)
+        em = measured_size(glyphs) or tried
+        if abs(np.log(em / tried)) < 0.2:
+            break
+    em = max(em, MIN_EM)
     inked = np.r_[blots[:, :2].min(0) - 1.5 * em, blots[:, 2:].max(0) + 1.5 * em]
-    glyphs = _read_part(detector, grey, inked, em, skew)
-    overall = _measured_size(glyphs)
-    if overall and overall >= MIN_EM and abs(np.log(overall / em)) > 0.17:  # the probe fell on unusual text
-        em = overall
-        glyphs = _read_part(detector, grey, inked, em, skew)
-    return glyphs, skew
+    return Look(grey, em, skew, inked, window, glyphs)
+
+
+def _legible(glyphs: Glyphs) -> tuple[float, float]:
+    """The area of what reads well, and its share of all glyphs.
+
+    Many letters upside down are phonetic letters too, so those count for less than plain ones and hanzi.
+    """
+    plain = glyphs.where(lambda name: name.isascii() or alphabet.is_hanzi(name))
+    sizes = areas(glyphs.boxes) * glyphs.where(str.isalnum)
+    area = float((sizes * glyphs.confidence**2 * np.where(plain, 1, 0.7)).sum())
+    return area, area / (float(sizes.sum()) + 1e-6) * min(1, np.count_nonzero(sizes) / 10)
+
+
+def _best_turn(recogniser: Recogniser, first: Look) -> tuple[int, float]:
+    """The quarter turns after which the window reads best, and how legible it is then."""
+    legibility = _legible(recogniser.named(first.grey, first.glyphs, first.skew))[1]
+    if legibility >= _CONVINCING:
+        return 0, legibility
+    left, top, right, bottom = first.window.astype(int)
+    trials = []
+    for turns in range(4):
+        part = np.ascontiguousarray(np.rot90(first.grey[top:bottom, left:right], turns))
+        glyphs = recogniser.find(part, np.array([0, 0, *part.shape[::-1]]), first.em, 0)
+        area, share = _legible(recogniser.named(part, glyphs, 0))
+        trials.append(
+            (area * _CLEARLY_BETTER, 0, max(share, legibility)) if not turns else (area * (share > 0.4), turns, share)
+        )
+    return max(trials, key=lambda trial: trial[0])[1:]
+
+
+def find_glyphs(recogniser: Recogniser, grey: np.ndarray, may_turn: bool = True) -> Found:
+    best: tuple[float, Look, int, bool] | None = None
+    for inverted in (False, True):
+        if first := look(recogniser, 255 - grey if inverted else grey):
+            turns, legibility = _best_turn(recogniser, first)
+            if best is None or legibility > max(0.4, _CLEARLY_BETTER * best[0]):
+                best = legibility, first, turns * may_turn, inverted
+            if legibility > 0.55:
+                break
+    if best is None:
+        return Found(grey, recogniser.find(grey, np.zeros(4), MIN_EM, 0)[:0], MIN_EM)
+    _, first, turns, inverted = best
+    grey = np.ascontiguousarray(np.rot90(first.grey, turns))
+    _, em, skew, inked, *_ = (look(recogniser, grey) if turns else None) or first
+    glyphs = recogniser.find(grey, inked, em, skew)
+    overall = measured_size(glyphs)
+    if overall and overall >= MIN_EM and abs(np.log(overall / em)) > 0.17:  # the window fell on unusual text
+        glyphs = recogniser.find(grey, inked, overall, skew)
+    return Found(grey, recogniser.named(grey, glyphs, skew), max(overall or em, MIN_EM), skew, turns, inverted)
+
+
+def turned_back(boxes: np.ndarray, found: Found) -> np.ndarray:
+    """Boxes in the pixels of the user's own image."""
+    height, width = found.grey.shape
+    boxes = boxes.clip(0, (width, height, width, height))
+    for _ in range(found.turns):
+        boxes = np.stack([height - boxes[:, 3], boxes[:, 0], height - boxes[:, 1], boxes[:, 2]], 1)
+        height, width = width, height
+    return boxes

@@ -1,6 +1,7 @@
 """Open images and PDFs as grey pages."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,8 @@ PDF_DPI = 300
 MAX_PIXELS = 170_000_000  # just below the size at which Pillow refuses
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 _NEW_SUBFILE_TYPE, _THUMBNAIL = 254, 1
+# Ultralytics wraps Pillow's function in one that tries to install a decoder for any damaged file.
+_open_image = getattr(sys.modules.get("ultralytics.utils.patches"), "_image_open", Image.open)
 _PDFIUM = Lock()  # PDFium may be used by one thread at a time
 
 
@@ -28,6 +31,13 @@ class PageImage(NamedTuple):
 
 def load_pages(path: Path, numbers: Sequence[range] | None = None) -> Iterator[PageImage]:
     """The pages of a file, or those of them whose numbers (from 1) lie in the given ranges."""
+    return (PageImage(number, np.asarray(picture)) for number, picture in load_pictures(path, numbers, colour=False))
+
+
+def load_pictures(
+    path: Path, numbers: Sequence[range] | None, colour: bool = True
+) -> Iterator[tuple[int, Image.Image]]:
+    """The same pages, each in RGB or grey and with its resolution."""
     if path.is_dir():
         raise InputError(f"{path}: a folder with no PNG, JPEG, TIFF or PDF files")
     try:
@@ -36,7 +46,7 @@ def load_pages(path: Path, numbers: Sequence[range] | None = None) -> Iterator[P
         if not start:
             raise InputError(f"{path}: the file is empty")
         is_pdf = start.startswith(b"%PDF-") or (path.suffix.lower() == ".pdf" and b"%PDF-" in start)
-        yield from (_pdf_pages if is_pdf else _image_pages)(path, numbers)
+        yield from (_pdf_pages if is_pdf else _image_pages)(path, numbers, colour)
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not a PNG, JPEG, TIFF or PDF file, or a damaged one") from error
     except Image.DecompressionBombError as error:
@@ -57,7 +67,7 @@ def _wanted(path: Path, total: int, numbers: Sequence[range] | None) -> list[int
     return wanted
 
 
-def _pdf_pages(path: Path, numbers: Sequence[range] | None) -> Iterator[PageImage]:
+def _pdf_pages(path: Path, numbers: Sequence[range] | None, colour: bool) -> Iterator[tuple[int, Image.Image]]:
     """Pages are always rendered, because the text layer of a scan is wrong."""
     import pypdfium2
 
@@ -72,11 +82,12 @@ def _pdf_pages(path: Path, numbers: Sequence[range] | None) -> Iterator[PageImag
                 page = document[number - 1]
                 # A scanner that states no resolution makes pages a metre high.
                 scale = min(PDF_DPI / 72, math.sqrt(36e6 / math.prod(page.get_size())))
-                bitmap = page.render(scale, grayscale=True)
-                grey = bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
+                bitmap = page.render(scale, grayscale=not colour)
+                picture = bitmap.to_pil().convert("RGB" if colour else "L")
+                picture.info["dpi"] = (72 * scale, 72 * scale)
                 bitmap.close()
                 page.close()
-            yield PageImage(number, grey)
+            yield number, picture
     except pypdfium2.PdfiumError as error:
         locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD
         raise InputError(f"{path}: the PDF {'needs a password' if locked else 'is damaged'}") from error
@@ -86,15 +97,18 @@ def _pdf_pages(path: Path, numbers: Sequence[range] | None) -> Iterator[PageImag
                 document.close()
 
 
-def _image_pages(path: Path, numbers: Sequence[range] | None) -> Iterator[PageImage]:
-    with Image.open(path, formats=_FORMATS) as image:
+def _image_pages(path: Path, numbers: Sequence[range] | None, colour: bool) -> Iterator[tuple[int, Image.Image]]:
+    with _open_image(path, formats=_FORMATS) as image:
         frames = _tiff_pages(image) if image.format == "TIFF" else [0]
         for number in _wanted(path, len(frames), numbers):
             image.seek(frames[number - 1])
             if image.width * image.height > MAX_PIXELS:
                 raise _too_large(path)
-            image.draft("L", None)  # a JPEG then decodes no colour
-            yield PageImage(number, to_grey(ImageOps.exif_transpose(image)))
+            if not colour:
+                image.draft("L", None)  # a JPEG then decodes no colour
+            picture = on_paper(ImageOps.exif_transpose(image), colour)
+            picture.info = {"dpi": image.info.get("dpi", (0, 0))}
+            yield number, picture
 
 
 def _tiff_pages(image: Image.Image) -> list[int]:
@@ -109,10 +123,12 @@ def _tiff_pages(image: Image.Image) -> list[int]:
     return frames or [0]
 
 
-def to_grey(image: Image.Image) -> np.ndarray:
+def on_paper(image: Image.Image, colour: bool = False) -> Image.Image:
+    """In eight bits, with white behind what is transparent."""
     if image.mode.startswith(("I", "F")):  # Pillow's conversion would clip these at 255
         levels = np.asarray(image, np.float32)
-        return (levels * (255 / max(float(levels.max()), 1e-6))).round().clip(0, 255).astype(np.uint8)
+        return Image.fromarray((levels * (255 / max(float(levels.max()), 1e-6))).round().clip(0, 255).astype(np.uint8))
+    mode = "RGB" if colour and image.mode not in ("1", "L", "LA") else "L"
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert("L"))
+    return image if image.mode == mode else image.convert(mode)

@@ -6,10 +6,11 @@ import numpy as np
 
 from ipa_yolo import alphabet
 from ipa_yolo.document import Glyphs
-from ipa_yolo.reader.neighbours import cheapest, overlap, points_in_boxes
+from ipa_yolo.reader.neighbours import areas, cheapest, overlap, points_in_boxes
 
 SAME_PLACE = 0.5  # IoU above which two candidates are one glyph
 SAME_SYMBOL = 0.25  # or this much, if they agree on its class
+_MADE_OF_PARTS = frozenset([alphabet.HANZI, *alphabet.LIGATURES, *'…%¶"“”«»‖ǁ：；:;=', *alphabet.CIRCLED_NUMBERS])
 _MARGIN = np.array([-1, -1, 1, 1], np.float32)  # IoU is erratic for dots and hairlines
 
 
@@ -62,3 +63,17 @@ def merge_candidates(rows: np.ndarray, classes: np.ndarray, probabilities: np.nd
     np.maximum.at(presence, groups, rows[:, 4])
     voted = _vote(groups, classes, probabilities * weights[:, None], len(survivors))
     return Glyphs(names, means[:, :4], presence, *voted, means[:, 5], means[:, 6], means[:, 7])
+
+
+def without_parts(glyphs: Glyphs) -> Glyphs:
+    """Where both a glyph and its parts were found (… and its dots, fi and its i), keep the surer reading."""
+    wholes = np.flatnonzero(glyphs.where(_MADE_OF_PARTS.__contains__))
+    whole, part = points_in_boxes(glyphs.centres, glyphs.boxes[wholes] + _MARGIN)
+    whole = wholes[whole]
+    outer, inner = glyphs.boxes[whole] + 2 * _MARGIN, glyphs.boxes[part]
+    inside = overlap(outer, inner) * areas(outer) > 0.75 * areas(inner)
+    inside &= (areas(inner) < areas(glyphs.boxes[whole])) & ~glyphs[part].where(alphabet.is_mark)
+    whole, part = whole[inside], part[inside]
+    filled = np.bincount(whole, areas(glyphs.boxes[part]) * glyphs.confidence[part], len(glyphs))
+    beaten = filled > 0.75 * areas(glyphs.boxes) * glyphs.confidence
+    return glyphs[~beaten & ~np.isin(np.arange(len(glyphs)), part[~beaten[whole]])]

@@ -45,3 +45,17 @@ def cheapest(owners: np.ndarray, costs: np.ndarray) -> np.ndarray:
     """For each distinct owner, the position of its cheapest entry."""
     order = np.lexsort((costs, owners))
     return order[np.diff(owners[order], prepend=-1) != 0]
+
+
+def joined_boxes(boxes: np.ndarray, reach: tuple[float, float]) -> np.ndarray:
+    """Join boxes that come within reach of one another, until none do. For the few large boxes of a page."""
+    joined = np.zeros((0, 4))
+    for box in boxes:
+        while (near := ((joined[:, :2] < box[2:] + reach) & (joined[:, 2:] > box[:2] - reach)).all(1)).any():
+            box, joined = around(np.vstack([box, joined[near]])), joined[~near]
+        joined = np.vstack([joined, box])
+    return joined
+
+
+def around(boxes: np.ndarray) -> np.ndarray:
+    return np.r_[boxes[:, :2].min(0), boxes[:, 2:].max(0)]

@@ -50,7 +50,7 @@ class Survey(NamedTuple):
     blots: np.ndarray  # boxes of the connected pieces of ink
 
 
-def survey(grey: np.ndarray) -> Survey | None:
+def survey(grey: np.ndarray, known_skew: float | None = None) -> Survey | None:
     """None for a page without ink."""
     scale = 0.5 ** max(0, math.floor(math.log(grey.size / _SURVEY_PIXELS, 4) + 0.5))
     small = flatten_light(resized(grey, scale), max(48, min(grey.shape) * scale / 25))
@@ -66,7 +66,7 @@ def survey(grey: np.ndarray) -> Survey | None:
     weights = np.minimum(heights, 2 * np.percentile(heights, 90)).cumsum()
     typical = float(heights[np.searchsorted(weights, weights[-1] / 2)])
     letters = blots[np.abs(np.log((blots[:, 3] - blots[:, 1]) / typical)) < 0.6]
-    return Survey(typical / 0.62, _skew(letters, typical), blots)
+    return Survey(typical / 0.62, _skew(letters, typical) if known_skew is None else known_skew, blots)
 
 
 def _skew(letters: np.ndarray, height: float) -> float:

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock
+
+import numpy as np
 
 from ipa_yolo import alphabet
 from ipa_yolo.document import Document, Page
 from ipa_yolo.errors import InputError, UsageError
-from ipa_yolo.reader.find import find_glyphs
-from ipa_yolo.reader.hanzi import hanzi_rows, name_hanzi
+from ipa_yolo.reader.find import find_glyphs, turned_back
+from ipa_yolo.reader.ink import Ink
 from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.load import PageImage, load_pages
 from ipa_yolo.reader.network import Models, OnnxNetwork, open_networks
+from ipa_yolo.reader.recogniser import Recogniser
+from ipa_yolo.reader.second_look import second_look
 from ipa_yolo.reader.threads import usable_cores
 
 
@@ -22,18 +25,12 @@ class Reader:
     """Keeps the models loaded. A detector or a hanzi classifier of the user's own replaces the shipped one."""
 
     def __init__(self, model: Models = None) -> None:
-        self._networks = open_networks(model)
-        self._loading = Lock()
-        self.detector = self._networks.get("detect") or OnnxNetwork("ipa")
-        if (own := self._networks.get("classify")) and not any(map(alphabet.is_hanzi, own.names)):
-            raise UsageError(f"{own.path}: this classifier knows no hanzi, so it cannot help to read")
-
-    @property
-    def classifier(self) -> OnnxNetwork:
-        with self._loading:  # many books have no hanzi at all
-            if "classify" not in self._networks:
-                self._networks["classify"] = OnnxNetwork("hanzi")
-            return self._networks["classify"]
+        own = open_networks(model)
+        if (classifier := own.get("classify")) and not any(map(alphabet.is_hanzi, classifier.names)):
+            raise UsageError(f"{classifier.path}: this classifier knows no hanzi, so it cannot help to read")
+        self.recogniser = Recogniser(
+            own.get("detect") or OnnxNetwork("ipa"), lambda: classifier or OnnxNetwork("hanzi")
+        )
 
     def read(self, path: str | Path, pages: Iterable[int] | None = None) -> Document:
         """Read a file, or the given pages of it, counted from 1."""
@@ -74,12 +71,13 @@ class Reader:
             yield from ahead
 
     def read_page(self, image: PageImage) -> Page:
-        glyphs, skew = find_glyphs(self.detector, image.grey)
-        if len(rows := hanzi_rows(glyphs)):
-            glyphs = name_hanzi(self.classifier, image.grey, glyphs, rows, skew)
+        found = find_glyphs(self.recogniser, image.grey)
+        ink = Ink(found.grey, found.em, found.skew, found.glyphs)
+        glyphs, blocks = arrange(second_look(self.recogniser, found, ink), ink, found.inverted)
+        blocks = [replace(b, box=turned_back(np.array([b.box]), found)[0].tolist()) if b.box else b for b in blocks]
         height, width = image.grey.shape
-        inside = replace(glyphs, boxes=glyphs.boxes.clip(0, (width, height, width, height)))
-        return Page(image.number, width, height, inside, arrange(glyphs, skew))
+        glyphs = replace(glyphs, boxes=turned_back(glyphs.boxes, found))
+        return Page(image.number, width, height, glyphs, blocks, found.turns * 90)
 
 
 def read(path: str | Path, model: Models = None, pages: Iterable[int] | None = None) -> Document:

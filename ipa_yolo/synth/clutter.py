@@ -43,5 +43,5 @@ def add_picture(rng: Random, area: np.ndarray) -> None:
         upright = height > width
         for _ in range(rng.randint(1, 5)):
             x, y, lean = rng.randrange(width), rng.randrange(height), rng.randint(-EM // 2, EM // 2)
-            ends = ((x, 0), (x + lean, height)) if upright else ((0, y), (width, y + lean))
-            cv2.line(area, *ends, rng.randint(60, 255), rng.choice((1, 2, 4, 9, 25)), cv2.LINE_AA)
+            start, end = ((x, 0), (x + lean, height)) if upright else ((0, y), (width, y + lean))
+            cv2.line(area, start, end, rng.randint(60, 255), rng.choice((1, 2, 4, 9, 25)), cv2.LINE_AA)

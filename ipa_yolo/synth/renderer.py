@@ -57,7 +57,8 @@ class Renderer:
     def _compose(self, rng: Random, forme: np.ndarray, slope: float) -> Iterator[tuple[Piece, float, float]]:
         """Rule the forme, and yield each piece of type with the start and baseline of its line."""
         left, top, right, bottom = self._text_area(rng, forme)
-        edges, table = [left, right], rng.random() < 0.12
+        edges: list[float] = [left, right]
+        table = rng.random() < 0.12
         rule_weight = rng.randint(1, 5)
         if table or rng.random() < 0.05:
             cell = EM * rng.uniform(3, 7)

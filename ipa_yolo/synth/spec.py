@@ -32,7 +32,7 @@ class RenderSpec(Section):
     wear: Wear = 1.0
     text: dict[str, NonNegativeFloat] = dict.fromkeys(GENRES, 1.0)
     alphabet: list[str] = Field(list(alphabet.SYMBOLS), min_length=1)
-    characters: dict[str, PositiveFloat] = {}  # with these, sheets of single characters are drawn in place of text
+    characters: dict[str, PositiveFloat] = Field({})  # with these, sheets of single characters replace text
 
     def wear_of(self, split: str) -> float:
         own = getattr(self, split).wear

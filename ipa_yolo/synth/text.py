@@ -130,7 +130,8 @@ def number(rng: Random) -> str:
     if rng.random() < 0.15:  # a numbered sense
         return rng.choice("111223") + rng.choice("..)")
     text = str(rng.randrange(10 ** rng.choice((1, 1, 2, 2, 3, 4))))
-    return text + (rng.choice("..-–:/,") + str(rng.randrange(100)) if rng.random() < 0.15 else "")
+    text += rng.choice("....-–:/,") + str(rng.randrange(100)).zfill(rng.randint(1, 3)) if rng.random() < 0.3 else ""
+    return maybe(rng, 0.05, "-+") + text + (maybe(rng, 0.2, "%") or maybe(rng, 0.06, (*"abAEm°", "km²", "cm", "kg")))
 
 
 def chinese(rng: Random) -> Runs:
@@ -215,7 +216,7 @@ def spelled_word(rng: Random, spelling: int, accented: float) -> str:
 
 def punctuated(rng: Random, word: str) -> str:
     word = bracketed(rng, word + maybe(rng, 0.2, ",,,,....;;::!?-"), 0.06)
-    opening, closing = rng.choice(BRACKETS)
+    opening, closing = tuple(rng.choice(BRACKETS))
     if rng.random() < 0.08:  # the end of a quotation or an aside
         return word + maybe(rng, 0.5 * word[-1].isalpha(), ".!?") + closing + maybe(rng, 0.4, ".,;)]")
     return maybe(rng, 0.07, opening) + word + maybe(rng, 0.03, (" ;", " ;", " :", " !", " ?"))
@@ -261,8 +262,14 @@ def dictionary(rng: Random) -> Runs:
 
 
 def chinese_prose(rng: Random) -> Runs:
+    """Running Chinese, with the numbers and Latin words of reports and tables."""
+    numbered = rng.choice((0.1, 0.5, 0.9))
     while True:
         yield from chinese(rng)
+        for _ in range(rng.choice((1, 1, 1, 3)) * (rng.random() < numbered)):
+            word = rng.choice(vocabulary("english")[1])[:5]
+            text = number(rng) if rng.random() < 0.8 else rng.choice((word, word.upper(), word + "@", "/"))
+            yield Run(maybe(rng, 0.4, " ") + bracketed(rng, text, 0.12, ("()",)) + maybe(rng, 0.5, "  \t"), Voice.PROSE)
 
 
 def specimen(rng: Random) -> Runs:

@@ -96,7 +96,7 @@ class Compositor:
         x, y = style.stretch, 1.0
         if voice is Voice.CHINESE:
             sort = self.case.sort(rng, face, symbol)
-            sort = sort and sort.scaled(style.hanzi_size * (1 + x) / 2, style.hanzi_size)
+            sort = sort and sort.scaled(style.hanzi_size * style.hanzi_width, style.hanzi_size)
             return sort and sort._replace(top=sort.top + style.hanzi_drop)
         if not drawn.isascii() and drawn.isalpha():
             face = style.extra_letters if face is style.phonetic else face

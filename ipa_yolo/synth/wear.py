@@ -13,7 +13,7 @@ _FIELD = 1024
 
 @cache
 def _noise_field(grain: float) -> np.ndarray:
-    field = np.random.default_rng(round(grain * 10)).standard_normal((_FIELD, _FIELD), np.float32)
+    field: np.ndarray = np.random.default_rng(round(grain * 10)).standard_normal((_FIELD, _FIELD), np.float32)
     field = cv2.GaussianBlur(field, (0, 0), grain) if grain else field
     return field / field.std()
 
@@ -54,7 +54,7 @@ def _distort(rng: Random, ink: np.ndarray) -> np.ndarray:
 
 def _scan(rng: Random, ink: np.ndarray, em: float, wear: float) -> np.ndarray:
     """Darkness from 0 to 255 becomes the grey levels of a scan or photo whose light is nearly flat."""
-    dark = ink.astype(np.float32)
+    dark: np.ndarray = ink.astype(np.float32)
     if rng.random() < 0.6:
         dark = cv2.GaussianBlur(dark, (0, 0), 0.3 + wear * rng.uniform(0, 0.024) * em)
     if em > 22 and rng.random() < 0.17 * wear:

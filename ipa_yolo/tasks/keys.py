@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from ultralytics.cfg import check_cfg
 from ultralytics.utils import DEFAULT_CFG_DICT
 from ultralytics.utils.torch_utils import select_device
 
-from ipa_yolo.config import checked, one_of
+from ipa_yolo.config import among, checked
 from ipa_yolo.errors import UsageError, nearest
 
 Stride = Literal[2, 4, 8, 16, 32]
@@ -57,7 +57,7 @@ _IMAGE_SIZES = {"detect": range(128, 4097), "classify": range(16, 257)}
 class _Ranges(BaseModel):
     """The limits that Ultralytics does not check."""
 
-    optimizer: str = "auto"
+    optimizer: Annotated[str, among(OPTIMIZERS)] = "auto"
     imgsz: PositiveInt | None = None
     batch: PositiveInt = 1
     epochs: PositiveInt = 1
@@ -68,11 +68,6 @@ class _Ranges(BaseModel):
     cls: NonNegativeFloat = 0
     scale: Annotated[float, Field(ge=0, lt=1)] = 0
     split: Literal["train", "val", "test"] = "val"
-
-    @field_validator("optimizer")
-    @classmethod
-    def _known_optimizer(cls, optimizer: str) -> str:
-        return one_of(optimizer, OPTIMIZERS)
 
 
 def check_keys(values: dict[str, Any], source: object, task: str, mode: str = "train") -> None:

@@ -1,5 +1,6 @@
 """The Ultralytics `Model` for all tasks. What the stock one does through pickles or downloads is replaced."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,11 @@ _TASKS: dict[str, dict[str, Any]] = {
         "exporter": export_classifier,
     },
 }
+
+
+def _project(keys: dict[str, Any], task: str) -> Path:
+    """Ultralytics would put a relative project below its own folder of runs."""
+    return Path(keys.get("project") or Path(SETTINGS["runs_dir"], task)).expanduser().resolve()
 
 
 class YOLOIPA(Model):
@@ -82,8 +88,7 @@ class YOLOIPA(Model):
 
     def _checked(self, keys: dict[str, Any], mode: str) -> dict[str, Any]:
         check_keys(keys, mode, self.task, mode)
-        # Ultralytics would put a relative project below its own folder of runs.
-        return keys | ({"project": str(Path(keys["project"]).expanduser().resolve())} if keys.get("project") else {})
+        return keys | {"project": str(_project(keys, self.task))}
 
     def _val_data(self) -> str:
         return self.overrides.get("data") or default_keys(self.task)["data"]
@@ -150,16 +155,12 @@ def _run_to_resume(keys: dict[str, Any]) -> Path:
         return path / "weights" / "last.pt" if path.is_dir() else path
     if str(keys.get("model")).endswith("last.pt"):
         return Path(keys["model"])
-    project, name = Path(keys.get("project") or Path(SETTINGS["runs_dir"], keys["task"])), keys.get("name") or "train"
-    runs = [
-        path
-        for path in project.glob("*/weights/last.pt")
-        if path.parts[-3].rstrip("-0123456789") == name.rstrip("-0123456789")
-    ]
-    exact = [path for path in runs if path.parts[-3].startswith(name)]
-    if not exact:
+    project, name = _project(keys, keys["task"]), keys.get("name") or "train"
+    numbered = re.compile(re.escape(name) + "(-[0-9]+)?")
+    runs = [path for path in project.glob("*/weights/last.pt") if numbered.fullmatch(path.parts[-3])]
+    if not runs:
         raise UsageError(f"{project / name}: no run to resume", "Name one with resume=PATH.")
-    return max(exact, key=lambda path: path.stat().st_mtime)
+    return max(runs, key=lambda path: path.stat().st_mtime)
 
 
 def train_recipe(recipe: str | Path, overrides: dict[str, Any]) -> Path:

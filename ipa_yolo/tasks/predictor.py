@@ -19,7 +19,7 @@ from ultralytics.utils.torch_utils import select_device
 
 from ipa_yolo.errors import UsageError
 from ipa_yolo.reader.inputs import expand
-from ipa_yolo.reader.load import load_pages, to_grey
+from ipa_yolo.reader.load import load_pages, on_paper
 from ipa_yolo.reader.network import Network, as_input
 from ipa_yolo.tasks.network import PluginModel
 from ipa_yolo.tasks.plots import annotated, write_label
@@ -65,7 +65,7 @@ def _images(source: Any) -> Iterator[tuple[str, np.ndarray]]:
         if isinstance(item, str | Path):
             yield from ((str(file), page.grey) for file in expand([Path(item)]) for page in load_pages(file))
         elif isinstance(item, Image.Image):
-            yield f"image{index}.jpg", to_grey(ImageOps.exif_transpose(item))
+            yield f"image{index}.jpg", np.asarray(on_paper(ImageOps.exif_transpose(item)))
         elif isinstance(item, np.ndarray) and item.dtype == np.uint8 and item.ndim in (2, 3):
             colour = item.ndim == 3 and item.shape[2] > 1
             yield (

@@ -18,7 +18,7 @@ _DEFAULTS = {
     **{"optimizer": "Muon", "lr0": 0.004, "lrf": 0.005, "momentum": 0.9, "weight_decay": 0.03},
     **{"warmup_epochs": 0.3, "warmup_bias_lr": 0.0, "box": 1.0, "cls": 1.0},
 }
-_TASK_DEFAULTS = {
+_TASK_DEFAULTS: dict[str, dict[str, Any]] = {
     "detect": {"model": "yolo-ipa.yaml", "data": "ipa", "imgsz": 320, "batch": 12},
     "classify": {"model": "model-a.yaml", "data": "digits", "imgsz": None, "batch": 128},
 }

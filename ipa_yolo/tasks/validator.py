@@ -12,6 +12,7 @@ from ultralytics.utils.torch_utils import select_device
 
 class PluginValidator(BaseValidator):
     dataloader: DataLoader
+    data: dict[str, Any]
 
     def __call__(self, trainer: Any = None, model: Any = None) -> dict[str, float]:
         if trainer is not None:

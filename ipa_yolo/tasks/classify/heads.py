@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
 from ipa_yolo.tasks.classify.layers import Flatten
-from ipa_yolo.tasks.classify.table import GUESSES, SHARPNESS, STEPS
+from ipa_yolo.tasks.classify.table import GUESSES, SHARPNESS, STEPS, UNKNOWN_ODDS
 
 
 class LinearHead(nn.Module):
@@ -56,4 +56,4 @@ class CosineHead(nn.Module):
 
     def answers(self, outputs: Tensor) -> tuple[Tensor, ...]:
         logits, classes = self.logits(outputs).topk(min(GUESSES, len(self.prior)), 1)
-        return classes, logits.softmax(1), outputs
+        return classes, logits.exp() / (logits.exp().sum(1, keepdim=True) + UNKNOWN_ODDS), outputs

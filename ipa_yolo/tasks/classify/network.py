@@ -3,11 +3,11 @@
 from typing import Annotated, Any, Literal
 
 import torch
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from ultralytics.nn.tasks import BaseModel, ClassificationModel
 
-from ipa_yolo.config import Section, checked, one_of
+from ipa_yolo.config import Section, among, checked
 from ipa_yolo.errors import UsageError
 from ipa_yolo.tasks.classify.heads import CosineHead, LinearHead
 from ipa_yolo.tasks.classify.layers import ACTIVATIONS, LAYERS, Layers
@@ -19,23 +19,11 @@ _HEADS = {"Linear": LinearHead, "Cosine": CosineHead}
 class ModelSpec(Section):
     task: Literal["classify"]
     imgsz: Annotated[int, Field(ge=16, le=256)]
-    activation: str = "relu"
+    activation: Annotated[str, among(ACTIVATIONS)] = "relu"
     batch_norm: bool = True
     init: Literal["xavier", "kaiming"] = "kaiming"
-    backbone: list[tuple[Literal[-1], PositiveInt, str, list[int | float]]]
+    backbone: list[tuple[Literal[-1], PositiveInt, Annotated[str, among(LAYERS, "layer")], list[int | float]]]
     head: tuple[tuple[Literal[-1], Literal[1], Literal["Linear", "Cosine"], list[PositiveInt]]]
-
-    @field_validator("activation")
-    @classmethod
-    def _known_activation(cls, activation: str) -> str:
-        return one_of(activation, ACTIVATIONS)
-
-    @field_validator("backbone")
-    @classmethod
-    def _known_layers(cls, rows: list[tuple]) -> list[tuple]:
-        for row in rows:
-            one_of(row[2], LAYERS, "layer")
-        return rows
 
 
 class CropClassificationModel(PluginModel, ClassificationModel):

@@ -1,5 +1,6 @@
 """The classes of a cosine head, as a table in int8 at the end of its ONNX model."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,19 @@ from onnx import numpy_helper, parser
 GUESSES = 5
 SHARPNESS = 30.0  # logits for a cosine of 1
 STEPS = 254  # of int8 for a length of 1; no component of a wide unit vector comes near a half
+UNKNOWN_ODDS = math.exp(0.5 * SHARPNESS)  # of a character that is in no class
 _TAIL = """
 tail (float[N, {width}] embeddings) => (int64[N, {guesses}] classes, float[N, {guesses}] probabilities)
-<float step = {{{step}}}, uint8 zero = {{128}}, float gain = {{{gain}}}, int64[1] guesses = {{{guesses}}}>
+<float step = {{{step}}}, uint8 zero = {{128}}, float gain = {{{gain}}}, int64[1] guesses = {{{guesses}}},
+ int64[1] across = {{1}}, float unknown = {{{unknown}}}>
 {{
     rounded = QuantizeLinear(embeddings, step, zero)
     logits = com.microsoft.MatMulIntegerToFloat(rounded, table, step, gain, zero, , prior)
     best, classes = TopK(logits, guesses)
-    probabilities = Softmax(best)
+    odds = Exp(best)
+    known = ReduceSum(odds, across)
+    all = Add(known, unknown)
+    probabilities = Div(odds, all)
 }}
 """
 
@@ -35,7 +41,8 @@ def table_rows(sums: np.ndarray) -> np.ndarray:
 def attach_table(model: onnx.ModelProto, table: Table) -> None:
     """Make a model whose only output is `embeddings` give classes and their probabilities first."""
     guesses, width = min(GUESSES, len(table.rows)), table.rows.shape[1]
-    tail = parser.parse_graph(_TAIL.format(width=width, guesses=guesses, step=1 / STEPS, gain=SHARPNESS / STEPS))
+    numbers = {"step": 1 / STEPS, "gain": SHARPNESS / STEPS, "unknown": f"{UNKNOWN_ODDS:.1f}"}
+    tail = parser.parse_graph(_TAIL.format(width=width, guesses=guesses, **numbers))
     tensors = {"table": np.ascontiguousarray(table.rows.T), "prior": table.prior.astype(np.float32)}
     model.graph.node.extend(tail.node)
     model.graph.initializer.extend([*tail.initializer, *(numpy_helper.from_array(v, k) for k, v in tensors.items())])
@@ -51,5 +58,5 @@ def detach_table(model: onnx.ModelProto) -> Table | None:
     if names[-2:] != ["table", "prior"]:
         return None
     rows, prior = map(numpy_helper.to_array, graph.initializer[-2:])
-    del graph.initializer[names.index("step") :], graph.node[-4:], graph.output[:2]
+    del graph.initializer[names.index("step") :], graph.node[-7:], graph.output[:2]
     return Table(rows.T, prior)

@@ -1,16 +1,16 @@
 """The detection model, built from a model YAML."""
 
 from copy import deepcopy
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import torch
-from pydantic import PositiveInt, field_validator
+from pydantic import PositiveInt
 from torch import Tensor, nn
 from ultralytics.nn.modules import Conv
 from ultralytics.nn.tasks import BaseModel, DetectionModel, parse_model
 
 from ipa_yolo import alphabet
-from ipa_yolo.config import Section, checked, one_of
+from ipa_yolo.config import Section, among, checked
 from ipa_yolo.errors import UsageError
 from ipa_yolo.tasks.detect.head import GlyphHead
 from ipa_yolo.tasks.detect.loss import GlyphLoss
@@ -24,18 +24,11 @@ LAYERS = ("Conv", "DWConv", "Bottleneck", "C2f", "C3", "C3k2", "SPPF", "Concat",
 class ModelSpec(Section):
     task: Literal["detect"] = "detect"
     channels: Literal[1] = 1
-    backbone: list[tuple[int | list[int], PositiveInt, str, list[Any]]]
+    backbone: list[tuple[int | list[int], PositiveInt, Annotated[str, among(LAYERS, "layer")], list[Any]]]
     head: tuple[tuple[list[int], Literal[1], Literal["GlyphHead"], tuple[PositiveInt, PositiveInt]]]
     stride_x: Stride
     stride_y: Stride
     anchors: Anchors
-
-    @field_validator("backbone")
-    @classmethod
-    def _known_layers(cls, rows: list[tuple]) -> list[tuple]:
-        for row in rows:
-            one_of(row[2], LAYERS, "layer")
-        return rows
 
 
 class GlyphDetectionModel(PluginModel, DetectionModel):

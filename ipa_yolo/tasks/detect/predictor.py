@@ -5,12 +5,13 @@ import torch
 from ultralytics.models.yolo.detect import DetectionPredictor
 
 from ipa_yolo.reader.find import find_glyphs
+from ipa_yolo.reader.recogniser import Recogniser
 from ipa_yolo.tasks.predictor import PluginPredictor
 
 
 class GlyphPredictor(PluginPredictor, DetectionPredictor):
     def findings(self, grey: np.ndarray) -> dict[str, torch.Tensor]:
-        glyphs = find_glyphs(self.model, grey)[0]
+        glyphs = find_glyphs(Recogniser(self.model), grey, may_turn=False).glyphs
         wanted = glyphs.confidence >= self.args.conf
         if self.args.classes is not None:
             wanted &= np.isin(glyphs.classes[:, 0], self.args.classes)

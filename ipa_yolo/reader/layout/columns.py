@@ -1,28 +1,15 @@
 """Split a page at the gutters between columns of running text, and leave tables whole."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from ipa_yolo.reader.lines import Phrases
+from ipa_yolo.reader.layout.lines import TEXT, Phrases
 
 # In ems. Cells of a table are narrower than a column of text, or their text is shorter.
 MIN_COLUMN_WIDTH = 9
 MIN_LINE_LENGTH = 5
 MIN_LINES = 4
-
-
-def _upright(phrases: Phrases, em: float) -> Phrases:
-    """Shear until the starts of lines gather most sharply, as perspective tilts margins against lines."""
-
-    def sharpness(shear: float) -> float:
-        starts = (phrases.left - shear * phrases.y) / (em / 4)
-        counts = np.convolve(np.bincount((starts - starts.min()).astype(int)), (1, 2, 1))
-        return float(counts @ counts) * (1 - abs(shear))
-
-    shift = max(np.linspace(-0.08, 0.08, 33).tolist(), key=sharpness) * phrases.y
-    return replace(phrases, left=phrases.left - shift, right=phrases.right - shift)
 
 
 def _line_numbers(y: np.ndarray, em: float) -> np.ndarray:
@@ -35,15 +22,20 @@ def _is_text_column(near: np.ndarray, far: np.ndarray, y: np.ndarray, em: float)
     order = near.argsort()
     reached = np.maximum.accumulate(far[order])
     channels = np.flatnonzero(near[order][1:] - reached[:-1] > 0.6 * em)
+    channels = channels[channels >= len(order) // 12]  # not one behind a few stray marks
     strip = np.sort(order[: channels[0] + 1] if len(channels) else order)
     lengths = np.bincount(_line_numbers(y[strip], em), (far - near)[strip])
-    return far[strip].max() - near.min() >= MIN_COLUMN_WIDTH * em and np.median(lengths) >= MIN_LINE_LENGTH * em
+    return bool(far[strip].max() - near.min() >= MIN_COLUMN_WIDTH * em and np.median(lengths) >= MIN_LINE_LENGTH * em)
 
 
 def _rows_agree(left_y: np.ndarray, right_y: np.ndarray, em: float) -> bool:
     """Whether most lines of one side go on across the gap, as the rows of a table do."""
-    level = np.abs(left_y[:, None] - right_y) < 0.22 * em
-    return max(level.any(0).mean(), level.any(1).mean()) > 0.65
+
+    def matched(own: np.ndarray, other: np.ndarray) -> float:
+        other = np.sort(other)
+        return float((np.searchsorted(other, own + 0.22 * em) > np.searchsorted(other, own - 0.22 * em)).mean())
+
+    return max(matched(left_y, right_y), matched(right_y, left_y)) > 0.65
 
 
 def _is_gutter(band: Phrases, x: float, em: float, alone: bool) -> bool:
@@ -51,9 +43,12 @@ def _is_gutter(band: Phrases, x: float, em: float, alone: bool) -> bool:
     if not len(left) or not len(right):
         return False
     fewer, more = sorted(_line_numbers(side.y, em)[-1] + 1 for side in (left, right))
-    # A few wide spaces above one another happen by chance, unless the gap is wide and they are all there is.
-    wide = right.left.min() - left.right.max() > 1.5 * em
-    if fewer < 2 or (more < MIN_LINES and not (alone and wide)):
+    if fewer >= 2 and any((side.stands_for != TEXT).mean() > 0.5 for side in (left, right)):
+        return True  # text flows past a figure or table
+    # A few spaces above one another happen by chance, unless the gap is wide or they are all there is.
+    width = (right.left.min() - left.right.max()) / em
+    needed = (2 if alone else MIN_LINES) if width > 1.8 else MIN_LINES * (2 if width > 1 else 3) // (1 + alone)
+    if fewer < (2 if alone or width > 1.8 else MIN_LINES) or more < needed or (width < 1 and fewer < needed):
         return False
     if fewer >= 2 * MIN_LINES and not _rows_agree(left.right_y, right.left_y, em):
         return True
@@ -66,7 +61,9 @@ def _channels(phrases: Phrases, em: float) -> Iterator[tuple[float, int, int]]:
     """Just left of where lines start together: each x, with a run of the phrases of which none crosses it."""
     steps, counts = np.unique(phrases.left // (em / 2), return_counts=True)
     counts[:-1] += counts[1:] * (np.diff(steps) == 1)
-    for x in (steps[counts >= 2] * em / 2 - 0.15 * em).tolist():
+    # A wide gutter is also tried further in, clear of the notes that readers pen into it.
+    margins = steps[counts >= 2 * MIN_LINES] * em / 2
+    for x in np.r_[steps[counts >= 2] * em / 2 - 0.15 * em, margins - 2 * em].tolist():
         crossing = np.flatnonzero((phrases.left < x) & (phrases.right > x - 0.15 * em))
         # The rest of a crossing phrase's line is outside the run too.
         starts = np.r_[0, np.searchsorted(phrases.y, phrases.y[crossing] + 0.5 * em)]
@@ -77,8 +74,9 @@ def _channels(phrases: Phrases, em: float) -> Iterator[tuple[float, int, int]]:
 
 def split_columns(phrases: Phrases) -> list[Phrases]:
     """Blocks in reading order: what lies above the tallest gutter, left of it, right of it, and below it."""
+    if not len(phrases):
+        return []
     em = float(np.median(phrases.em))
-    phrases = _upright(phrases, em)
     pending, blocks = [phrases[phrases.y.argsort()]], []
     while pending:
         region = pending.pop()
@@ -92,3 +90,16 @@ def split_columns(phrases: Phrases) -> list[Phrases]:
         else:
             blocks.append(region)
     return blocks
+
+
+def spine(phrases: Phrases, em: float) -> float | None:
+    """Where two facing pages meet: a channel near the middle of a wide picture, far wider than a gutter."""
+    order = phrases.left.argsort()
+    reached, starts = np.maximum.accumulate(phrases.right[order]), phrases.left[order]
+    if len(phrases) < 4 * MIN_LINES or reached[-1] - starts[0] < 1.05 * np.ptp(phrases.y):
+        return None
+    widest = int((starts[1:] - reached[:-1]).argmax())
+    x = float(starts[widest + 1] + reached[widest]) / 2
+    central = abs((x - starts[0]) / (reached[-1] - starts[0]) - 0.5) < 0.15
+    wide = starts[widest + 1] - reached[widest] > 3.5 * em
+    return x if central and wide and _is_gutter(phrases[phrases.y.argsort()], x, em, alone=True) else None

@@ -34,7 +34,9 @@ def attach_marks(glyphs: Glyphs, marks: np.ndarray, bases: np.ndarray) -> dict[i
     cost += 0.4 * np.array([not symbols[row].isalpha() for row in base], bool)
     possible = np.flatnonzero((rise * side[mark] >= 0) & (beside < 0.25 * em[mark]))
     best = possible[cheapest(mark[possible], cost[possible])]
-    attached = defaultdict(list)
+    attached: dict[int, list[int]] = defaultdict(list)
     for pair in best[np.abs(rise[best]).argsort()]:
-        attached[int(base[pair])].append(int(marks[mark[pair]]))
-    return attached
+        row, own = int(marks[mark[pair]]), attached[int(base[pair])]
+        if all(symbols[other] != symbols[row] for other in own):  # a mark found twice is printed once
+            own.append(row)
+    return dict(attached)

@@ -1,0 +1,66 @@
+"""Settle shapes that print alike by what stands around them. No list of words takes part."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from string import digits
+
+import numpy as np
+
+from ipa_yolo import alphabet
+from ipa_yolo.document import Glyphs
+
+_PLAUSIBLE = 0.02  # an alternative this likely shows that the print leaves room for doubt
+_HALF_WIDTH = dict(zip("，；：！？（）～", ",;:!?()~", strict=True))
+_NUMBER = re.compile(r"[(\[]?(?:[lI](?=[.)])|(?=.*[0-9])[0-9lIoO]+(?:[.,:–-][0-9lIoO]+)*)[.,;:)\]%]*")
+
+
+class LookAlikes:
+    """Holds a copy of a page's glyphs, in which it promotes alternatives."""
+
+    def __init__(self, glyphs: Glyphs) -> None:
+        self.glyphs = replace(glyphs, classes=glyphs.classes.copy(), probabilities=glyphs.probabilities.copy())
+        self.symbols = glyphs.symbols
+        self._index = {name: index for index, name in enumerate(glyphs.names[: len(alphabet.SYMBOLS)])}
+        if not any(alphabet.class_of(symbol) == alphabet.HANZI for symbol in set(self.symbols)):
+            for row, symbol in enumerate(self.symbols):
+                if symbol in _HALF_WIDTH:
+                    self._promote(row, _HALF_WIDTH[symbol])
+        # A fount has one g or tells the two apart, so a doubtful one is what most are.
+        usual, other = sorted("gɡ", key=self.symbols.count, reverse=True)
+        for row in np.flatnonzero(glyphs.where(other.__eq__)).tolist():
+            if self._alternative(row, usual.__eq__):
+                self._promote(row, usual)
+
+    def _promote(self, row: int, symbol: str) -> None:
+        if (index := self._index.get(symbol)) is None:
+            return
+        classes, probabilities = self.glyphs.classes[row], self.glyphs.probabilities[row]
+        place = int(np.append(np.flatnonzero(classes == index), len(classes) - 1)[0])
+        classes[place], classes[0], self.symbols[row] = classes[0], index, symbol
+        probabilities[1:], classes[1:] = -np.sort(-probabilities[1:]), classes[1:][(-probabilities[1:]).argsort()]
+
+    def _alternative(self, row: int, fits: Callable[[str], bool]) -> str | None:
+        guesses = zip(self.glyphs.classes[row].tolist(), self.glyphs.probabilities[row].tolist(), strict=True)
+        names = (self.glyphs.names[index] for index, probability in guesses if probability >= _PLAUSIBLE)
+        return next(filter(fits, names), None)
+
+    def settle_line(self, rows: list[int]) -> None:
+        """Digits alone on their line, as a page number is, are neither raised nor lowered."""
+        if len(rows) < 5 and all(self.symbols[row].isdigit() for row in rows):
+            for row in rows:
+                if digit := self._alternative(row, digits.__contains__):
+                    self._promote(row, digit)
+
+    def settle(self, word: list[int], accented: Callable[[int], bool]) -> None:
+        symbols = self.symbols
+        for row, following in zip(word, [*word[1:], None], strict=True):
+            if symbols[row] == "ǃ" and (following is None or not symbols[following].isalpha()) and len(word) > 1:
+                self._promote(row, "!")  # a click is never the last letter
+            elif not symbols[row].isalpha() and accented(row) and (letter := self._alternative(row, str.isalpha)):
+                self._promote(row, letter)
+        if _NUMBER.fullmatch("".join(symbols[row] for row in word)):
+            numerals = {row: self._alternative(row, "01".__contains__) for row in word if symbols[row].isalpha()}
+            if all(numerals.values()):  # otherwise it is a syllable with its tone on the line, as lo33
+                for row, digit in numerals.items():
+                    self._promote(row, str(digit))
