@@ -111,6 +111,12 @@ class Block:
     box: Box | None = None  # of a figure; other blocks are as large as their glyphs
     article: int | None = None  # from 1 on each page
     vertical: bool = False
+    turn: int = 0  # degrees clockwise by which its text is turned in the image
+
+    @property
+    def direction(self) -> int:
+        """In which its lines run, in degrees clockwise from the right."""
+        return (self.turn + 90 * self.vertical) % 360
 
     @property
     def is_furniture(self) -> bool:
@@ -124,7 +130,7 @@ class Page:
     height: int
     glyphs: Glyphs
     blocks: list[Block]  # in reading order
-    turn: int = 0  # degrees clockwise by which the text is turned in the image
+    turn: int = 0  # that of its main text
 
     @property
     def lines(self) -> list[Line]:

@@ -112,3 +112,12 @@ def test_a_photo_with_curl_desk_and_facing_page(read):
     bent = cv2.remap(page, x, y + 45 * (1 - x / page.shape[1]) ** 3 - 20, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     desk = np.asarray(Sheet(49, 6).write(20, 3.5, "Stationery 24").image) * np.linspace(0.2, 0.4, page.shape[1])
     assert_lines(read(Image.fromarray(np.vstack([bent, desk]).astype(np.uint8))).lines, book_lines())
+
+
+def test_text_set_sideways_is_read_after_the_rest(read):
+    sheet = Sheet(32, 24).column(2, 2.5, PROSE + OTHER[:4])
+    sheet.image.paste(Sheet(18, 7).column(1, 1.5, OTHER[5:9]).image.rotate(90, expand=True), (22 * 32, 2 * 32))
+    page = read(sheet.image)
+    assert_lines(page.lines, PROSE + OTHER[:4] + OTHER[5:9])
+    assert (page.blocks[0].turn, page.blocks[-1].turn) == (0, 270)
+    assert page.box(page.blocks[-1])[0] > 22 * 32

@@ -78,3 +78,12 @@ def test_a_frame_around_columns_of_text_is_no_table(read):
     for rule in ((2, 2, 38, 2), (2, 18, 38, 18), (2, 2, 2, 18), (20, 2, 20, 18), (38, 2, 38, 18)):
         sheet.rule(*rule)
     assert_lines(read(sheet.image).lines, PROSE + PROSE[::-1])
+
+
+def test_long_cells_between_rules_are_no_columns_of_text(read):
+    rows, sheet = [PROSE[0:3], PROSE[3:6], PROSE[6:9], PROSE[1:4], PROSE[4:7]], Sheet(56, 13, 24)
+    for row, cells in enumerate(rows):
+        for column, text in enumerate(cells):
+            sheet.write(2.5 + 17.5 * column, 3.3 + 1.8 * row, text)
+    page = read(sheet.rule(2, 2, 54, 2).rule(2, 3.9, 54, 3.9).rule(2, 11.2, 54, 11.2).image)
+    assert_lines([cell for row in grid_of(page) for cell in row], [cell for row in rows for cell in row])

@@ -12,9 +12,9 @@ def _place(page: Page, part: Word | Line | Cell | Block) -> dict[str, int]:
     return {"HPOS": left, "VPOS": top, "WIDTH": right - left, "HEIGHT": bottom - top}
 
 
-def _text_block(parent: Element, page: Page, part: Block | Cell, name: str, kind: str) -> None:
-    turned = {"ROTATION": 360 - page.turn} if page.turn else {}
-    block = add(parent, "TextBlock", ID=name, TAGREFS=kind, **_place(page, part), **turned)
+def _text_block(parent: Element, page: Page, part: Block | Cell, name: str, whole: Block) -> None:
+    turned = {"ROTATION": 360 - whole.turn} if whole.turn else {}
+    block = add(parent, "TextBlock", ID=name, TAGREFS=whole.kind, **_place(page, part), **turned)
     for line in part.lines:
         element = add(block, "TextLine", **_place(page, line))
         for index, word in enumerate(line.words):
@@ -33,14 +33,14 @@ def _text_block(parent: Element, page: Page, part: Block | Cell, name: str, kind
 
 def _block(space: Element, page: Page, block: Block, name: str) -> None:
     if block.kind not in ("table", "figure"):
-        return _text_block(space, page, block, name, block.kind)
+        return _text_block(space, page, block, name, block)
     composed = add(space, "ComposedBlock", ID=name, TYPE=block.kind, **_place(page, block))
     if block.kind == "figure":
         add(composed, "Illustration", ID=f"{name}_picture", **_place(page, block))
     parts: list[Block | Cell] = [*block.cells] or [block]
     for index, part in enumerate(parts):
         if part.lines:
-            _text_block(composed, page, part, f"{name}_{index}", block.kind)
+            _text_block(composed, page, part, f"{name}_{index}", block)
 
 
 def write(document: Document, _options: Options) -> bytes:

@@ -18,7 +18,7 @@ def _bbox(page: Page, part: Word | Line | Block) -> str:
 def _block(parent: Element, page: Page, block: Block) -> None:
     area = add(parent, "div", class_=_AREAS.get(block.kind, "ocr_carea"), title=_bbox(page, block))
     paragraph = add(area, "p", class_="ocr_par", title=_bbox(page, block))
-    angle = f"; textangle {360 - page.turn}" if page.turn else ""
+    angle = f"; textangle {360 - block.turn}" if block.turn else ""
     for line in block.lines:
         span = add(paragraph, "span", class_="ocr_line", title=_bbox(page, line) + angle)
         span.tail = "\n"

@@ -26,7 +26,7 @@ mark::after {{ content: attr(data-alternatives); padding: 0 .15em; color: #b00; 
 """
 
 
-def _picture(page: Page, picture: Image.Image, line: Line, vertical: bool) -> dict[str, object]:
+def _picture(page: Page, picture: Image.Image, line: Line, direction: int) -> dict[str, object]:
     em, (left, top, right, bottom) = page.size_of(line), page.box(line)
     margin = 0.2 * em
     box = (
@@ -35,7 +35,7 @@ def _picture(page: Page, picture: Image.Image, line: Line, vertical: bool) -> di
         min(page.width, right + margin),
         min(page.height, bottom + margin),
     )
-    strip = picture.crop(box).convert("L").rotate(page.turn + 90 * vertical, expand=True)
+    strip = picture.crop(box).convert("L").rotate(direction, expand=True)
     strip = strip.reduce(max(1, int(em / _EM / 1.2)))
     scale = _EM / em * max(box[2] - box[0], box[3] - box[1]) / max(strip.size)
     source = "data:image/jpeg;base64," + b64encode(jpeg(strip, 70)).decode()
@@ -82,6 +82,6 @@ def write(document: Document, _options: Options) -> bytes:
                 add(section, "h3", block.kind.replace("_", " "))
             for line in block.lines:
                 figure = add(section, "figure")
-                add(figure, "img", **_picture(page, picture, line, block.vertical))
+                add(figure, "img", **_picture(page, picture, line, block.direction))
                 _caption(add(figure, "figcaption"), page, line)
     return ("<!DOCTYPE html>\n" + tostring(root, "unicode", method="html") + "\n").encode()

@@ -29,7 +29,13 @@ def _page(page: Page) -> dict[str, Any]:
         }
 
     def block(block: Block) -> dict[str, Any]:
-        facts = {"kind": block.kind, "article": block.article, "vertical": block.vertical, "box": page.box(block)}
+        facts = {
+            "kind": block.kind,
+            "article": block.article,
+            "vertical": block.vertical,
+            "turn": block.turn,
+            "box": page.box(block),
+        }
         cells = {"cells": list(map(cell, block.cells))} if block.cells else {}
         return facts | {"lines": list(map(line, block.lines))} | cells
 

@@ -87,9 +87,9 @@ def _image(pdf: Pdf, picture: Image.Image) -> Object:
     return Stream(pdf, jpeg(picture, 90), ColorSpace=colours, BitsPerComponent=8, Filter=Name.DCTDecode, **facts)
 
 
-def _words(page: Page, line: Line, vertical: bool, codes: dict[str, int]) -> Iterator[str]:
+def _words(page: Page, line: Line, direction: int, codes: dict[str, int]) -> Iterator[str]:
     """Operators that stretch each word over its box, in the image's pixels with y pointing down."""
-    x, y = ((1, 0), (0, 1), (-1, 0), (0, -1))[(page.turn // 90 + vertical) % 4]
+    x, y = ((1, 0), (0, 1), (-1, 0), (0, -1))[direction // 90]
     to_line, em = np.array([[x, -y], [y, x]]), page.size_of(line)
     corners = np.array([page.box(word) for word in line.words]).reshape(-1, 2, 2) @ to_line
     (starts, tops), (ends, bottoms) = corners.min(1).T, corners.max(1).T
@@ -112,11 +112,11 @@ def write(document: Document, _options: Options) -> bytes:
     for page, picture in with_pictures(document):
         dpi = float(picture.info.get("dpi", (0,))[0])
         points = min(72 / (dpi if dpi >= 100 else _DEFAULT_DPI), _MAX_POINTS / max(picture.size))  # cameras claim 72
-        lines = ((line, block.vertical) for block in page.blocks if block.kind != "figure" for line in block.lines)
+        lines = ((line, block.direction) for block in page.blocks if block.kind != "figure" for line in block.lines)
         operators = [
             f"q {points:.6f} 0 0 {-points:.6f} 0 {page.height * points:.3f} cm",
             f"q {page.width} 0 0 {-page.height} 0 {page.height} cm /Picture Do Q BT 3 Tr /Blank 1 Tf",
-            *(operator for line, vertical in lines for operator in _words(page, line, vertical, codes)),
+            *(operator for line, direction in lines for operator in _words(page, line, direction, codes)),
             "ET Q",
         ]
         sheet = pdf.add_blank_page(page_size=(max(3, page.width * points), max(3, page.height * points)))

@@ -13,7 +13,7 @@ from ipa_yolo.reader.recogniser import Recogniser
 MIN_EM = 9  # pixels; smaller text is not enlarged further
 _PROBE = 10  # ems a side of the window that measures the text
 _SURE = 0.6
-_CONVINCING = 0.72  # the legibility at which no other orientation is tried
+CONVINCING = 0.72  # the legibility at which no other orientation is tried
 _CLEARLY_BETTER = 1.25
 
 
@@ -71,28 +71,28 @@ def look(recogniser: Recogniser, grey: np.ndarray, known_skew: float | None = No
     return Look(grey, em, skew, inked, window, glyphs)
 
 
-def _legible(glyphs: Glyphs) -> tuple[float, float]:
-    """The area of what reads well, and its share of all glyphs.
+def legible(glyphs: Glyphs, enough: int = 10) -> tuple[float, float]:
+    """The area of what reads well, and its share of all glyphs, which is less for fewer than `enough`.
 
     Many letters upside down are phonetic letters too, so those count for less than plain ones and hanzi.
     """
     plain = glyphs.where(lambda name: name.isascii() or alphabet.is_hanzi(name))
     sizes = areas(glyphs.boxes) * glyphs.where(str.isalnum)
     area = float((sizes * glyphs.confidence**2 * np.where(plain, 1, 0.7)).sum())
-    return area, area / (float(sizes.sum()) + 1e-6) * min(1, np.count_nonzero(sizes) / 10)
+    return area, area / (float(sizes.sum()) + 1e-6) * min(1, np.count_nonzero(sizes) / enough)
 
 
 def _best_turn(recogniser: Recogniser, first: Look) -> tuple[int, float]:
     """The quarter turns after which the window reads best, and how legible it is then."""
-    legibility = _legible(recogniser.named(first.grey, first.glyphs, first.skew))[1]
-    if legibility >= _CONVINCING:
+    legibility = legible(recogniser.named(first.grey, first.glyphs, first.skew))[1]
+    if legibility >= CONVINCING:
         return 0, legibility
     left, top, right, bottom = first.window.astype(int)
     trials = []
     for turns in range(4):
         part = np.ascontiguousarray(np.rot90(first.grey[top:bottom, left:right], turns))
         glyphs = recogniser.find(part, np.array([0, 0, *part.shape[::-1]]), first.em, 0)
-        area, share = _legible(recogniser.named(part, glyphs, 0))
+        area, share = legible(recogniser.named(part, glyphs, 0))
         trials.append(
             (area * _CLEARLY_BETTER, 0, max(share, legibility)) if not turns else (area * (share > 0.4), turns, share)
         )
@@ -118,6 +118,14 @@ def find_glyphs(recogniser: Recogniser, grey: np.ndarray, may_turn: bool = True)
     if overall and overall >= MIN_EM and abs(np.log(overall / em)) > 0.17:  # the window fell on unusual text
         glyphs = recogniser.find(grey, inked, overall, skew)
     return Found(grey, recogniser.named(grey, glyphs, skew), max(overall or em, MIN_EM), skew, turns, inverted)
+
+
+def find_turned(recogniser: Recogniser, found: Found, turns: int) -> Found:
+    """Read a page again after more quarter turns, at the size and skew that are known."""
+    grey = np.ascontiguousarray(np.rot90(found.grey, turns))
+    glyphs = recogniser.find(grey, np.array([0, 0, *grey.shape[::-1]]), found.em, found.skew)
+    glyphs, em = recogniser.named(grey, glyphs, found.skew), max(measured_size(glyphs) or found.em, MIN_EM)
+    return found._replace(grey=grey, glyphs=glyphs, em=em, turns=(found.turns + turns) % 4)
 
 
 def turned_back(boxes: np.ndarray, found: Found) -> np.ndarray:

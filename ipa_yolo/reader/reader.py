@@ -3,21 +3,15 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from ipa_yolo import alphabet
 from ipa_yolo.document import Document, Page
 from ipa_yolo.errors import InputError, UsageError
-from ipa_yolo.reader.find import find_glyphs, turned_back
-from ipa_yolo.reader.ink import Ink
-from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.load import PageImage, load_pages
 from ipa_yolo.reader.network import Models, OnnxNetwork, open_networks
+from ipa_yolo.reader.page import read_page
 from ipa_yolo.reader.recogniser import Recogniser
-from ipa_yolo.reader.second_look import second_look
 from ipa_yolo.reader.threads import usable_cores
 
 
@@ -71,13 +65,7 @@ class Reader:
             yield from ahead
 
     def read_page(self, image: PageImage) -> Page:
-        found = find_glyphs(self.recogniser, image.grey)
-        ink = Ink(found.grey, found.em, found.skew, found.glyphs)
-        glyphs, blocks = arrange(second_look(self.recogniser, found, ink), ink, found.inverted)
-        blocks = [replace(b, box=turned_back(np.array([b.box]), found)[0].tolist()) if b.box else b for b in blocks]
-        height, width = image.grey.shape
-        glyphs = replace(glyphs, boxes=turned_back(glyphs.boxes, found))
-        return Page(image.number, width, height, glyphs, blocks, found.turns * 90)
+        return read_page(self.recogniser, image)
 
 
 def read(path: str | Path, model: Models = None, pages: Iterable[int] | None = None) -> Document:

@@ -13,6 +13,7 @@ from ultralytics.utils.torch_utils import unwrap_model
 
 from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.errors import IpaYoloError, UsageError
+from ipa_yolo.reader.network import find_weights
 from ipa_yolo.tasks.checkpoint import load_checkpoint, save_checkpoint
 from ipa_yolo.tasks.keys import OWN_KEYS, check_keys
 from ipa_yolo.tasks.muon import muon_for
@@ -80,7 +81,7 @@ class PluginTrainer(BaseTrainer):
 
     def get_model(self, cfg: Any = None, weights: Any = None, verbose: bool = True) -> PluginModel:
         if isinstance(self.args.pretrained, str | Path):
-            weights = load_checkpoint(self.args.pretrained)[0]
+            weights = load_checkpoint(find_weights(self.args.pretrained))[0]
         elif self.args.pretrained is False:
             weights = None
         model = self.new_model(cfg, weights)

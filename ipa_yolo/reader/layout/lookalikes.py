@@ -28,9 +28,15 @@ class LookAlikes:
                     self._promote(row, _HALF_WIDTH[symbol])
         # A fount has one g or tells the two apart, so a doubtful one is what most are.
         usual, other = sorted("gɡ", key=self.symbols.count, reverse=True)
-        for row in np.flatnonzero(glyphs.where(other.__eq__)).tolist():
-            if self._alternative(row, usual.__eq__):
-                self._promote(row, usual)
+        self._prefer(usual, other)
+        if not set(self.symbols) & set("꜀꜁꜆꜇"):  # corner tones come at the foot of syllables as well
+            self._prefer("ʻ", "꜂")
+            self._prefer("ʼ", "꜄")
+
+    def _prefer(self, symbol: str, rival: str) -> None:
+        for row in np.flatnonzero(self.glyphs.where(rival.__eq__)).tolist():
+            if self._alternative(row, symbol.__eq__):
+                self._promote(row, symbol)
 
     def _promote(self, row: int, symbol: str) -> None:
         if (index := self._index.get(symbol)) is None:

@@ -14,7 +14,7 @@ from ipa_yolo.reader.layout.furniture import furniture
 from ipa_yolo.reader.layout.grid import table_block
 from ipa_yolo.reader.layout.lines import TEXT, Phrases, chain_phrases, join_lines, stand_ins
 from ipa_yolo.reader.layout.order import in_articles, in_reading_order
-from ipa_yolo.reader.layout.tables import Rules, ruled_tables, straightened
+from ipa_yolo.reader.layout.tables import Rules, banded_tables, ruled_tables, straightened
 from ipa_yolo.reader.layout.vertical import on_its_side, vertical_regions
 from ipa_yolo.reader.layout.words import Speller
 from ipa_yolo.reader.neighbours import around
@@ -68,8 +68,10 @@ class PageLayout:
     def _take_tables(self, lying: RulePoints, upright: RulePoints) -> None:
         boxes, nets = zip(straightened(lying, 0), straightened(upright, 1), strict=True)
         self.rules = Rules(*boxes)
-        for box in ruled_tables(self.rules, (nets[0], nets[1]), self.phrases[self.phrases.stands_for == TEXT], self.em):
-            if (inside := self.phrases.within(box) & (self.phrases.stands_for == TEXT)).any():
+        text = self.phrases[self.phrases.stands_for == TEXT]
+        netted = ruled_tables(self.rules, (nets[0], nets[1]), text, self.em)
+        for box in (*netted, *banded_tables(self.rules.lying, text, self.em)):
+            if (inside := self.phrases.within(box)).any() and (self.phrases.stands_for[inside] == TEXT).all():
                 table = table_block(self.phrases[inside], self.rules.within(box), self.speller, self.em)
                 self._finish([table], box + 0.3 * self.em * np.array([1, 1, -1, -1]), inside)
 

@@ -66,6 +66,25 @@ def _merged(spans: list[tuple[float, float]], gap: float) -> list[tuple[float, f
     return merged
 
 
+def banded_tables(lying: np.ndarray, phrases: Phrases, em: float) -> Iterator[np.ndarray]:
+    """The boxes of rules of one length above one another, with a few lines of three or more columns between."""
+    lying = lying[lying[:, 2] - lying[:, 0] > 10 * em]
+    while len(lying):
+        alike = (np.abs(lying - lying[0])[:, ::2] < em).all(1)
+        stack, lying = lying[alike], lying[~alike]
+        stack, start, bands, columns = stack[stack[:, 1].argsort()], 0, 0, list[tuple[float, float]]()
+        for end in range(1, len(stack) + 1):
+            band = phrases[phrases.within(around(stack[end - 1 : end + 1]))]
+            spans = list(zip(band.left.tolist(), band.right.tolist(), strict=True))
+            wider = _merged(columns + spans, 0.7 * em)
+            if end < len(stack) and (not spans or (len(wider) >= 3 and np.ptp(band.y) < 20 * em)):
+                columns, bands = wider, bands + bool(spans)
+                continue
+            if bands >= 2:
+                yield around(stack[start:end]) + 0.3 * em * np.array([-1, -1, 1, 1])
+            start, bands, columns = end, 0, []
+
+
 def _is_aligned(rows: list[list[tuple[float, float]]], columns: list[tuple[float, float]], em: float) -> bool:
     """Whether the cells of most columns share a left edge, a middle or a right edge."""
     cells = np.array([span for row in rows for span in row])
