@@ -9,7 +9,7 @@ from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.prepare import resized
 
 MARGIN = 8 / 7  # the side of a crop, in longer sides of its box
-_BATCH = 64
+_BATCH = 128
 
 
 def cut_crops(grey: np.ndarray, boxes: np.ndarray, size: int, skew: float = 0.0) -> np.ndarray:

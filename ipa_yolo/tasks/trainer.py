@@ -125,10 +125,12 @@ class PluginTrainer(BaseTrainer):
     def plot_training_labels(self) -> None:
         """Rendered text has no fixed set of labels to plot."""
 
+    def chooses_by_validation(self) -> bool:
+        return not self.source.is_test_split(self.args.split)
+
     def validate(self) -> tuple[Any, Any]:
         metrics, fitness = super().validate()
-        if self.source.is_test_split(self.args.split):
-            # Nothing may be chosen by a test set: the last epoch is the best, and no run stops early.
+        if not self.chooses_by_validation():  # the last epoch is the best, and no run stops early
             self.best_fitness = fitness = self.epoch + 1
         return metrics, fitness
 

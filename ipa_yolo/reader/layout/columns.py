@@ -38,27 +38,34 @@ def _rows_agree(left_y: np.ndarray, right_y: np.ndarray, em: float) -> bool:
     return max(matched(left_y, right_y), matched(right_y, left_y)) > 0.65
 
 
-def _is_gutter(band: Phrases, x: float, em: float, alone: bool) -> bool:
-    left, right = band[band.left < x], band[band.left >= x]
-    if not len(left) or not len(right):
+def _is_gutter(phrases: Phrases, run: slice, x: float, em: float) -> bool:
+    """Whether the channel at x parts a run of phrases, which are sorted from the top, into columns."""
+    starts, ends, y = phrases.left[run], phrases.right[run], phrases.y[run]
+    on_left = starts < x
+    if not 2 <= np.count_nonzero(on_left) <= len(y) - 2:
         return False
-    fewer, more = sorted(_line_numbers(side.y, em)[-1] + 1 for side in (left, right))
-    if fewer >= 2 and any((side.stands_for != TEXT).mean() > 0.5 for side in (left, right)):
-        return True  # text flows past a figure or table
+    left, right = np.flatnonzero(on_left), np.flatnonzero(~on_left)
+    width, alone = (starts[right].min() - ends[left].max()) / em, len(y) == len(phrases)
     # A few spaces above one another happen by chance, unless the gap is wide or they are all there is.
-    width = (right.left.min() - left.right.max()) / em
     needed = (2 if alone else MIN_LINES) if width > 1.8 else MIN_LINES * (2 if width > 1 else 3) // (1 + alone)
+    finished = phrases.stands_for[run] != TEXT
+    beside_a_block = finished.any() and max(finished[left].mean(), finished[right].mean()) > 0.5
+    if y[-1] - y[0] < 0.8 * (needed - 1) * em and not beside_a_block:
+        return False
+    fewer, more = sorted(_line_numbers(y[side], em)[-1] + 1 for side in (left, right))
+    if fewer >= 2 and beside_a_block:
+        return True  # text flows past a figure or table
     if fewer < (2 if alone or width > 1.8 else MIN_LINES) or more < needed or (width < 1 and fewer < needed):
         return False
-    if fewer >= 2 * MIN_LINES and not _rows_agree(left.right_y, right.left_y, em):
+    if fewer >= 2 * MIN_LINES and not _rows_agree(phrases.right_y[run][left], phrases.left_y[run][right], em):
         return True
-    return _is_text_column(x - left.right, x - left.left, left.y, em) and _is_text_column(
-        right.left - x, right.right - x, right.y, em
-    )
+    sides = (x - ends[left], x - starts[left], y[left]), (starts[right] - x, ends[right] - x, y[right])
+    return all(_is_text_column(*side, em) for side in sides)
 
 
 def _channels(phrases: Phrases, em: float) -> Iterator[tuple[float, int, int]]:
     """Just left of where lines start together: each x, with a run of the phrases of which none crosses it."""
+    above, below = (np.searchsorted(phrases.y, phrases.y + step * em) for step in (-0.5, 0.5))
     steps, counts = np.unique(phrases.left // (em / 2), return_counts=True)
     counts[:-1] += counts[1:] * (np.diff(steps) == 1)
     # A wide gutter is also tried further in, clear of the notes that readers pen into it.
@@ -66,10 +73,8 @@ def _channels(phrases: Phrases, em: float) -> Iterator[tuple[float, int, int]]:
     for x in np.r_[steps[counts >= 2] * em / 2 - 0.15 * em, margins - 2 * em].tolist():
         crossing = np.flatnonzero((phrases.left < x) & (phrases.right > x - 0.15 * em))
         # The rest of a crossing phrase's line is outside the run too.
-        starts = np.r_[0, np.searchsorted(phrases.y, phrases.y[crossing] + 0.5 * em)]
-        ends = np.r_[np.searchsorted(phrases.y, phrases.y[crossing] - 0.5 * em), len(phrases)]
-        for run in np.flatnonzero(ends - starts >= 4):
-            yield x, starts[run], ends[run]
+        runs = zip([0, *below[crossing].tolist()], [*above[crossing].tolist(), len(phrases)], strict=True)
+        yield from ((x, start, end) for start, end in runs if end - start >= 4)
 
 
 def split_columns(phrases: Phrases) -> list[Phrases]:
@@ -82,8 +87,8 @@ def split_columns(phrases: Phrases) -> list[Phrases]:
         region = pending.pop()
         rows = np.arange(len(region))
         for x, start, end in sorted(_channels(region, em), key=lambda channel: channel[1] - channel[2]):
-            band = region[rows[start:end]]
-            if _is_gutter(band, x, em, alone=len(band) == len(region)):
+            if _is_gutter(region, slice(start, end), x, em):
+                band = region[rows[start:end]]
                 parts = (region[rows[end:]], band[band.left >= x], band[band.left < x], region[rows[:start]])
                 pending += [part for part in parts if len(part)]
                 break
@@ -102,4 +107,4 @@ def spine(phrases: Phrases, em: float) -> float | None:
     x = float(starts[widest + 1] + reached[widest]) / 2
     central = abs((x - starts[0]) / (reached[-1] - starts[0]) - 0.5) < 0.15
     wide = starts[widest + 1] - reached[widest] > 3.5 * em
-    return x if central and wide and _is_gutter(phrases[phrases.y.argsort()], x, em, alone=True) else None
+    return x if central and wide and _is_gutter(phrases[phrases.y.argsort()], slice(None), x, em) else None

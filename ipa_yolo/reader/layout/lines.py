@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -34,15 +35,15 @@ class Phrases:
     def __add__(self, other: "Phrases") -> "Phrases":
         return Phrases(*(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
 
-    @property
+    @cached_property
     def y(self) -> np.ndarray:
         return (self.left_y + self.right_y) / 2
 
-    @property
+    @cached_property
     def boxes(self) -> np.ndarray:
         return np.stack([self.left, self.y - 0.8 * self.em, self.right, self.y + 0.15 * self.em], 1)
 
-    @property
+    @cached_property
     def rows(self) -> np.ndarray:
         return np.concatenate([np.zeros(0, int), *self.glyph_rows])
 

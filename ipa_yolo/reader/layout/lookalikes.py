@@ -60,12 +60,14 @@ class LookAlikes:
 
     def settle(self, word: list[int], accented: Callable[[int], bool]) -> None:
         symbols = self.symbols
-        for row, following in zip(word, [*word[1:], None], strict=True):
-            if symbols[row] == "ǃ" and (following is None or not symbols[following].isalpha()) and len(word) > 1:
-                self._promote(row, "!")  # a click is never the last letter
-            elif not symbols[row].isalpha() and accented(row) and (letter := self._alternative(row, str.isalpha)):
+        if len(word) > 1 and "ǃ" in map(symbols.__getitem__, word):
+            for row, following in zip(word, [*word[1:], None], strict=True):
+                if symbols[row] == "ǃ" and (following is None or not symbols[following].isalpha()):
+                    self._promote(row, "!")  # a click is never the last letter
+        for row in filter(accented, word):
+            if not symbols[row].isalpha() and (letter := self._alternative(row, str.isalpha)):
                 self._promote(row, letter)
-        if _NUMBER.fullmatch("".join(symbols[row] for row in word)):
+        if _NUMBER.fullmatch("".join(map(symbols.__getitem__, word))):
             numerals = {row: self._alternative(row, "01".__contains__) for row in word if symbols[row].isalpha()}
             if all(numerals.values()):  # otherwise it is a syllable with its tone on the line, as lo33
                 for row, digit in numerals.items():

@@ -33,4 +33,5 @@ def fill_table(model: CropClassificationModel, crops: Crops, labels: Sequence[in
             np.add.at(sums, owners, embeddings[: len(owners)].cpu().numpy())
             prior[owners] = np.log(crops.shares[owners] / crops.shares.max())
     head.table.copy_(torch.from_numpy(table_rows(sums)))
+    head.is_complete.fill_(len(labels) == len(prior))
     head.prior.copy_(torch.from_numpy(prior))

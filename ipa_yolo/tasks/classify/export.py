@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ipa_yolo.data.dataset import Dataset
+from ipa_yolo.errors import UsageError
 from ipa_yolo.tasks.classify.crops import open_crops
 from ipa_yolo.tasks.classify.network import CropClassificationModel
 from ipa_yolo.tasks.classify.table import Table, attach_table
@@ -15,6 +16,8 @@ _CALIBRATION_CROPS = 512
 
 def export_classifier(model: CropClassificationModel, path: Path, calibration: Dataset | None) -> Path:
     """In int8 if there is a dataset to calibrate on, otherwise in fp32."""
+    if model.is_cosine and not model.head.is_complete:
+        raise UsageError("This classifier gets its classes when its training ends", "Resume its run.")
     size, images = model.yaml["imgsz"], None
     if calibration:
         crops = open_crops(calibration.split("train"), calibration.names, size, train=True)

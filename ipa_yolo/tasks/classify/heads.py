@@ -32,12 +32,14 @@ class CosineHead(nn.Module):
 
     table: Tensor
     prior: Tensor
+    is_complete: Tensor  # between epochs the table holds only the classes of the validation set
 
     def __init__(self, features: int, classes: int, width: int = 128) -> None:
         super().__init__()
         self.project = nn.Sequential(Flatten(), nn.Linear(features, width, bias=False), nn.BatchNorm1d(width))
         self.register_buffer("table", torch.zeros(classes, width, dtype=torch.int8))
         self.register_buffer("prior", torch.zeros(classes))
+        self.register_buffer("is_complete", torch.tensor(False))
 
     def forward(self, features: Tensor) -> Tensor:
         return normalize(self.project(features).float())

@@ -76,4 +76,4 @@ class CropClassificationModel(PluginModel, ClassificationModel):
     def load(self, weights: PluginModel, verbose: bool = True) -> None:
         super().load(weights)
         if self.is_cosine and weights.names != self.names:
-            self.head.table.zero_()  # a table of the same size may have come along
+            self.head.is_complete.fill_(False)

@@ -105,6 +105,10 @@ class CropTrainer(PluginTrainer, ClassificationTrainer):
     def get_validator(self) -> CropValidator:
         return CropValidator(self.test_loader, self.save_dir, self.args, self.callbacks)
 
+    def chooses_by_validation(self) -> bool:
+        """A cosine head is validated among a few of its classes, which says too little to choose by."""
+        return super().chooses_by_validation() and not self.ema.ema.is_cosine
+
     def validate(self) -> tuple[Any, Any]:
         if self.ema.ema.is_cosine:  # all classes would take longer than an epoch
             labels = np.unique(self.test_loader.dataset.labels).tolist()
