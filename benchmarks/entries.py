@@ -18,7 +18,8 @@ from ipa_yolo.lists.text import joined
 
 # Model-labelled from the images: the lines, from 1, that start at the margin. Negative ones are headings.
 DICTIONARY_STARTS = {
-    "canala-12": "2 6 8 11 14 16 17 18 20 23 26 27 28 30 31 32 35 37 39 41 54 57 59 61 67 70 71 74 75 76 78 80 82 83 85",
+    "canala-12": "2 6 8 11 14 16 17 18 20 23 26 27 28 30 31 32 35 37 39 41 54 57 59 61 67 70 71 74 75 76 78 80 "
+    "82 83 85",
     "canala-30": "2 4 6 8 14 15 20 22 -24 25 27 28 31 35 37 45 46 47 50 52 56 62 69 70 71 72 75 81 83",
     "canala-64": "2 5 6 13 15 17 19 21 24 26 28 30 31 32 34 37 39 43 46 48 -62 63 66 68 75 78 81 83 85",
 }

@@ -8,7 +8,7 @@ import numpy as np
 from speed import seconds
 
 from ipa_yolo import Reader, alphabet
-from ipa_yolo.evaluate.reading import transcribed_pages
+from ipa_yolo.data.transcribed import transcribed_pages
 from ipa_yolo.reader.find import Found, find_glyphs
 from ipa_yolo.reader.ink import Ink
 from ipa_yolo.reader.layout import arrange

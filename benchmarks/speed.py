@@ -15,7 +15,7 @@ from PIL import Image
 
 import ipa_yolo
 from ipa_yolo.alphabet import is_hanzi
-from ipa_yolo.evaluate.reading import transcribed_pages
+from ipa_yolo.data.transcribed import transcribed_pages
 from ipa_yolo.formats import FORMATS
 from ipa_yolo.reader.load import load_pages
 from ipa_yolo.reader.threads import usable_cores

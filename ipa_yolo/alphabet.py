@@ -113,6 +113,12 @@ def is_mark(symbol: str) -> bool:
     return len(symbol) == 1 and unicodedata.combining(symbol) > 0
 
 
+def side_of(mark: str) -> int:
+    """-1 above the base, 1 below it, 0 across it."""
+    position = unicodedata.combining(mark)
+    return 0 if position == 1 else -1 if position in (214, 216, 228, 230, 232, 234) else 1
+
+
 def shown(symbol: str) -> str:
     """A combining mark is shown on a dotted circle."""
     return "◌" + symbol if is_mark(symbol) else symbol
@@ -136,6 +142,6 @@ def split(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def compose(base: str, marks: str = "") -> str:
     """The NFC text of a glyph with its marks, which are given from the base outwards."""
-    if any(mark in MARKS_ABOVE for mark in marks):
+    if any(side_of(mark) < 0 and mark not in TIES for mark in marks):
         base = _DOTTED.get(base, base)  # the mark stands in place of the dot
     return unicodedata.normalize("NFC", (UNREAD_HANZI if base == HANZI else base) + marks)

@@ -1,9 +1,12 @@
 """Read text files, and write files so that they appear whole or not at all."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from ipa_yolo.errors import UsageError
 
@@ -24,3 +27,32 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_unused(folder: Path, but: Collection[str] = ()) -> None:
+    if folder.exists() and (not folder.is_dir() or any(path.name not in but for path in folder.iterdir())):
+        raise UsageError(f"{folder} is in use", "Name a new or empty folder.")
+
+
+@contextmanager
+def new_folder(folder: Path, beside: Collection[str] = ()) -> Iterator[Path]:
+    """Yield a folder to fill, whose contents become those of `folder` if the block succeeds."""
+    check_unused(folder, beside)
+    folder = folder.resolve()
+    # Missing parents are made last, so that a failure leaves none behind.
+    with TemporaryDirectory(prefix=".ipa-yolo-", dir=next(filter(Path.exists, (folder, *folder.parents)))) as scratch:
+        (partial := Path(scratch, "partial")).mkdir()
+        yield partial
+        if not folder.exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            partial.rename(folder)
+        else:  # it may be someone's current folder, so it stays; files that describe it come last
+            for part in sorted(partial.iterdir(), key=Path.is_file):
+                part.rename(folder / part.name)
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: not valid JSON ({error})") from error

@@ -1,12 +1,58 @@
 """A labelled image: what the renderer draws, datasets store and training reads."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ipa_yolo import alphabet
 
 TEXT_SIZE = 32  # the em, in pixels, at which the detector learns and reads
+
+
+class Label(NamedTuple):
+    """One row of a sample."""
+
+    symbol: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    baseline: float = np.nan
+    size: float = np.nan
+    starts_word: float = np.nan
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        return self[1:5]
+
+    def at(self, box: Sequence[float]) -> "Label":
+        return Label(self.symbol, box[0], box[1], box[2], box[3], *self[5:])
+
+    def within(self, width: float, height: float) -> "Label | None":
+        """Cut to an image of this size; None if nothing is left."""
+        box = max(self.left, 0), max(self.top, 0), min(self.right, width), min(self.bottom, height)
+        return self.at(box) if box[0] < box[2] and box[1] < box[3] else None
+
+
+def digest(image: np.ndarray) -> str:
+    return hashlib.sha256(repr(image.shape).encode() + image.tobytes()).hexdigest()[:20]
+
+
+def spelled(labels: Sequence[Label]) -> str:
+    """The text of labels in which marks follow their bases, with underlines as combining marks."""
+    characters: list[list[str]] = []
+    for label in labels:
+        if not characters or not alphabet.is_mark(label.symbol):
+            characters.append([])
+        characters[-1].append(label.symbol)
+    return "".join(alphabet.compose(base, "".join(marks)) for base, *marks in characters)
+
+
+def boxes_of(labels: Sequence[Label]) -> np.ndarray:
+    return np.array([label.box for label in labels], np.float32).reshape(-1, 4)
 
 
 @dataclass(frozen=True)
@@ -17,6 +63,16 @@ class Sample:
     boxes: np.ndarray  # x0, y0, x1, y1 in pixels
     symbols: list[str]
     setting: np.ndarray
+
+    @staticmethod
+    def of(image: np.ndarray, labels: Sequence[Label]) -> "Sample":
+        setting = np.array([label[5:] for label in labels], np.float32).reshape(-1, 3)
+        return Sample(image, boxes_of(labels), [label.symbol for label in labels], setting)
+
+    @property
+    def labels(self) -> list[Label]:
+        rows = np.hstack([self.boxes, self.setting]).tolist()
+        return [Label(symbol, *row) for symbol, row in zip(self.symbols, rows, strict=True)]
 
     @property
     def text_size(self) -> float:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ipa_yolo.data.dataset import open_dataset
+from ipa_yolo.data.dataset import Entry, open_dataset
 from ipa_yolo.data.store import store_dataset
 from ipa_yolo.errors import UsageError
 from ipa_yolo.sample import Sample
@@ -19,7 +19,7 @@ def awkward_sample(seed):
 
 @pytest.fixture
 def folder(tmp_path):
-    store_dataset(tmp_path / "set", [("train", awkward_sample(0)), ("val", awkward_sample(1))])
+    store_dataset(tmp_path / "set", [Entry("train", awkward_sample(0)), Entry("val", awkward_sample(1))])
     return tmp_path / "set"
 
 
@@ -60,7 +60,7 @@ def test_a_newer_dataset_is_refused(folder):
 
 def test_a_folder_in_use_is_left_alone(folder):
     with pytest.raises(UsageError, match="in use"):
-        store_dataset(folder, [("train", awkward_sample(5))])
+        store_dataset(folder, [Entry("train", awkward_sample(5))])
     assert_same(open_dataset(folder).split("train")[0], awkward_sample(0))
 
 

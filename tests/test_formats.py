@@ -1,5 +1,4 @@
 import csv
-import shutil
 import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -10,7 +9,6 @@ import pycldf
 import pytest
 from pages import SAMPLE
 from PIL import Image
-from playwright.sync_api import sync_playwright
 from test_tables import GRID, RULINGS, table
 
 from ipa_yolo import IpaYoloError, write
@@ -139,18 +137,16 @@ def test_the_text_of_a_pdf_lies_on_its_picture(document, tmp_path):
     )
 
 
-def test_the_proof_sheet_in_chromium(table_document, tmp_path):
+def test_the_proof_sheet_in_chromium(table_document, tab, tmp_path):
     markup = '<img src=x onerror="document.title=1"><b>'
     write(misread(table_document, {"suei": markup}), tmp_path / "p.html")
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        requests = []
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.goto((tmp_path / "p.html").as_uri())
-        assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "p.html").as_uri()]
-        assert tab.locator("figcaption").nth(1).inner_text() == f"北京 san {markup}uei tien fen"
-        assert tab.evaluate("[...document.images].map(image => image.naturalWidth > 300)") == [True] * len(GRID)
-        picture, text = (tab.locator(tag).first.bounding_box() for tag in ("img", "figcaption"))
-        assert picture["y"] + picture["height"] <= text["y"]
-        assert tab.locator("mark", has_text="<b>").get_attribute("title").count("%") == 4
-        assert (tab.title(), tab.locator("b").count()) == ("table.png", 0)
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto((tmp_path / "p.html").as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [(tmp_path / "p.html").as_uri()]
+    assert tab.locator("figcaption").nth(1).inner_text() == f"北京 san {markup}uei tien fen"
+    assert tab.evaluate("[...document.images].map(image => image.naturalWidth > 300)") == [True] * len(GRID)
+    picture, text = (tab.locator(tag).first.bounding_box() for tag in ("img", "figcaption"))
+    assert picture["y"] + picture["height"] <= text["y"]
+    assert tab.locator("mark", has_text="<b>").get_attribute("title").count("%") == 4
+    assert (tab.title(), tab.locator("b").count()) == ("table.png", 0)

@@ -7,6 +7,7 @@ from PIL import Image
 
 from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.data.importers import import_dataset
+from ipa_yolo.data.importers.source import Source
 from ipa_yolo.errors import UsageError
 
 
@@ -44,7 +45,10 @@ def labelled_widths(folder, split):
 
 @pytest.mark.parametrize("compress", [True, False])
 def test_mnist_keeps_its_labels_and_its_split(tmp_path, compress):
-    assert import_dataset(write_mnist(tmp_path / "in", compress), tmp_path / "out") == {"train": 450, "test": 30}
+    assert import_dataset(Source(write_mnist(tmp_path / "in", compress)), tmp_path / "out") == {
+        "train": 450,
+        "test": 30,
+    }
     assert labelled_widths(tmp_path / "out", "val") == [(str(9 - i % 10), 10 - i % 10) for i in range(30)]
     assert open_dataset(tmp_path / "out").names == list("0123456789")
     assert open_dataset(tmp_path / "out").is_test_split("val")
@@ -64,13 +68,13 @@ def test_a_bad_idx_file_is_named_and_nothing_stays(tmp_path, name, damage, cause
     path = write_mnist(tmp_path / "in", compress=False) / name
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(UsageError, match=f"{name}.*{cause}"):
-        import_dataset(tmp_path / "in", tmp_path / "new" / "out")
+        import_dataset(Source(tmp_path / "in"), tmp_path / "new" / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
 
 
 def test_gnt_records_arrive_under_their_characters(tmp_path):
     (tmp_path / "a.gnt").write_bytes(record("啊", 3) + record("啊", 4) + record("睏", 5) + record("!", 6))
-    import_dataset(tmp_path / "a.gnt", tmp_path / "out")
+    import_dataset(Source(tmp_path / "a.gnt"), tmp_path / "out")
     assert labelled_widths(tmp_path / "out", "train") == [("啊", 3), ("睏", 5), ("!", 6)]
     assert labelled_widths(tmp_path / "out", "val") == [("啊", 4)]
 
@@ -94,9 +98,9 @@ def test_class_folders_with_splits(tmp_path):
     for split, name, width in (("train", "e\u0301", 3), ("train", "no", 4), ("valid", "é", 5)):
         (tmp_path / "in" / split / name).mkdir(parents=True)
         Image.fromarray(255 - bar(width)).save(tmp_path / "in" / split / name / "1.PNG")
-    import_dataset(tmp_path / "in", tmp_path / "out")
+    import_dataset(Source(tmp_path / "in"), tmp_path / "out")
     assert labelled_widths(tmp_path / "out", "train") == [("é", 3), ("no", 4)]
     assert labelled_widths(tmp_path / "out", "val") == [("é", 5)]
     (tmp_path / "in/train/no/2.png").write_bytes(b"broken")
     with pytest.raises(UsageError, match=r"2\.png"):
-        import_dataset(tmp_path / "in", tmp_path / "again")
+        import_dataset(Source(tmp_path / "in"), tmp_path / "again")

@@ -6,18 +6,30 @@ from typing import Annotated
 
 import typer
 
-from ipa_yolo.cli import data, evaluate, hanzi, models, read, setup
+from ipa_yolo.cli import adapt, browse, curate, data, evaluate, hanzi, label, models, read, setup
 from ipa_yolo.cli.messages import say
 from ipa_yolo.errors import IpaYoloError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (read.read, setup.setup, models.train, models.predict, models.export):
+for command in (
+    read.read,
+    setup.setup,
+    models.train,
+    models.predict,
+    models.export,
+    adapt.adapt,
+    browse.browse,
+    curate.curate,
+):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(data.app, name="data")
+app.add_typer(label.app, name="label")
 app.add_typer(hanzi.app, name="hanzi")
 
-_TRAINING_MODULES = ("torch", "torchvision", "ultralytics", "onnx", "matplotlib")
+_EXTRAS = dict.fromkeys(("torch", "torchvision", "ultralytics", "onnx", "matplotlib"), "train")
+_EXTRAS |= dict.fromkeys(("label_studio_sdk", "httpx"), "label-studio")
+_EXTRAS |= dict.fromkeys(("fiftyone", "rattler"), "fiftyone")
 
 
 def _show_version(wanted: bool) -> None:
@@ -47,8 +59,8 @@ def main() -> None:
         say(f"{error.filename}: {error.strerror}" if error.filename else error)
         sys.exit(1)
     except ImportError as error:
-        if error.name in _TRAINING_MODULES:
-            say(f"This command needs {error.name}. Install ipa-yolo with its extra: ipa-yolo[all]")
+        if error.name in _EXTRAS:
+            say(f"This command needs {error.name}. Install ipa-yolo with its extra: ipa-yolo[{_EXTRAS[error.name]}]")
         elif "libGL" in str(error) or "libgthread" in str(error):
             say(f"OpenCV cannot start ({error}). Run: ipa-yolo setup")
         else:

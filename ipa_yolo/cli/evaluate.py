@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from ipa_yolo import alphabet
-from ipa_yolo.cli.messages import ModelOption, emit, say
+from ipa_yolo.cli.messages import emit, say
+from ipa_yolo.cli.options import ModelOption, SplitOption
 from ipa_yolo.errors import InputError, UsageError
 
 _CLASSES = 40
@@ -53,18 +54,19 @@ def _table(report: dict[str, Any]) -> Iterator[str]:
 def evaluate(
     data: Annotated[str, typer.Argument(help="Pages with NAME.gt.txt beside them, or a dataset.")],
     model: ModelOption = None,
-    split: Annotated[str, typer.Option(help="The split of a dataset.")] = "val",
+    split: SplitOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with rates as fractions.")] = False,
 ) -> None:
     """Measure the errors of a model."""
-    from ipa_yolo.data.dataset import open_dataset
-    from ipa_yolo.evaluate.reading import evaluate_dataset, evaluate_pages, transcribed_pages
+    from ipa_yolo.data.dataset import is_dataset, open_dataset
+    from ipa_yolo.data.transcribed import transcribed_pages
+    from ipa_yolo.evaluate.reading import evaluate_dataset, evaluate_pages
     from ipa_yolo.reader.reader import Reader
 
     path, failures = Path(data), list[InputError]()
-    is_dataset = path.suffix in (".yaml", ".yml") or (path / "data.yaml").exists() or not path.exists()
-    if is_dataset:
-        report = evaluate_dataset(model, open_dataset(data).split(split))
+    if is_dataset(data):
+        dataset = open_dataset(data)
+        report = evaluate_dataset(model, dataset.split(split or dataset.usual_split))
     elif pages := transcribed_pages(path):
         report = evaluate_pages(Reader(model), pages, failures.append)
     else:

@@ -1,18 +1,39 @@
 """Messages go to standard error, results to standard output."""
 
+import signal
 import sys
-from typing import Annotated
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
 
 import typer
 
-ModelOption = Annotated[
-    list[str] | None,
-    typer.Option("--model", metavar="PATH", help="Your own detector or classifier: a run folder or its weights."),
-]
+T = TypeVar("T")
 
 
 def say(message: object) -> None:
     typer.echo(message, err=True)
+
+
+def progress(items: Iterable[T], unit: str) -> Iterable[T]:
+    """Shown once a job has taken a second; in a log, only now and then."""
+    from tqdm import tqdm
+
+    return tqdm(items, unit=f" {unit}", delay=1, mininterval=0.2 if sys.stderr.isatty() else 5)
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """For a server, Ctrl-C or a request to end is no failure. A shell starts background jobs deaf to the first."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield
+
+
+def report_dataset(folder: Path, boxes: dict[str, int]) -> None:
+    say(f"Wrote {folder / 'data.yaml'}: " + ", ".join(f"{count} boxes in {split}" for split, count in boxes.items()))
 
 
 def emit(result: str | bytes) -> None:

@@ -1,25 +1,13 @@
 """ipa-yolo read"""
 
-import re
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ipa_yolo.cli.messages import ModelOption, emit, say
+from ipa_yolo.cli.messages import emit, say
+from ipa_yolo.cli.options import ModelOption, PagesOption, page_numbers
 from ipa_yolo.errors import InputError, UsageError
-
-
-def _page_numbers(text: str) -> list[range]:
-    spans = []
-    for part in text.split(","):
-        match = re.fullmatch(r"([0-9]{1,9})(-([0-9]{1,9})?)?", part.strip())
-        span = match and range(int(match[1]), int(match[3] or (sys.maxsize if match[2] else match[1])) + 1)
-        if not span or span.start < 1:
-            raise UsageError(f"--pages {text}: not a list of pages", "Count from 1, as in 3-9 or 1,4,12-.")
-        spans.append(span)
-    return spans
 
 
 def read(
@@ -32,7 +20,7 @@ def read(
         typer.Option("--format", "-f", help="With commas: txt, json, tsv, xlsx, cldf, hocr, alto, page, pdf, html."),
     ] = "txt",
     model: ModelOption = None,
-    pages: Annotated[str | None, typer.Option(help="Only these pages of each file, as in 3-9 or 1,4,12-.")] = None,
+    pages: PagesOption = None,
     long: Annotated[
         bool, typer.Option("--long", help="Tables as a row for each character, place and reading.")
     ] = False,
@@ -47,7 +35,7 @@ def read(
 
     names = list(dict.fromkeys(name.strip().lower() for name in formats.split(",")))
     check_choices(names, profile)
-    chosen, numbers = [FORMATS[name] for name in names], None if pages is None else _page_numbers(pages)
+    chosen, numbers = [FORMATS[name] for name in names], page_numbers(pages)
     files = expand(inputs)
     if output is None and (len(chosen) > 1 or chosen[0].needs_folder or (chosen[0].separator is None and files[1:])):
         raise UsageError("This output does not fit on standard output", "Name a folder with -o.")

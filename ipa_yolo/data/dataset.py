@@ -1,17 +1,17 @@
 """The dataset convention: `data.yaml` with `images/SPLIT` and `labels/SPLIT`, or with text to render."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
 from ipa_yolo import alphabet
 from ipa_yolo.config import checked, find_yaml, read_yaml
+from ipa_yolo.data.labels import companion, read_boxes, read_setting
 from ipa_yolo.errors import InputError, UsageError, nearest
-from ipa_yolo.files import read_text
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pages
 from ipa_yolo.sample import Sample
@@ -30,25 +30,32 @@ class Split(Protocol):
     def __getitem__(self, index: int) -> Sample: ...
 
 
-def companion(image: Path, folder: str) -> Path:
-    """The text file for an image: its path with the last `images` replaced by `folder`."""
-    parts = list(image.with_suffix(".txt").parts)
-    if "images" in parts[:-1]:
-        parts[len(parts) - 1 - parts[::-1].index("images")] = folder
-    elif folder != "labels":
-        parts.insert(-1, folder)
-    return Path(*parts)
+class Entry(NamedTuple):
+    """A sample with its place in a dataset."""
+
+    split: str
+    sample: Sample
+    name: str = ""  # of its image, below the folder of the split
+    original: bytes | None = None  # the image file, where the sample shows all of it unchanged
 
 
-def _read_rows(path: Path, columns: str) -> np.ndarray:
-    rows, count = [], len(columns.split())
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        try:
-            if line.strip():
-                rows.append(np.array(line.split(), np.float32).reshape(count))
-        except ValueError:
-            raise UsageError(f"{path}, line {number}: expected the numbers '{columns}', not '{line}'") from None
-    return np.array(rows, np.float32).reshape(-1, count)
+class ImageFile(NamedTuple):
+    split: str
+    name: str
+    path: Path
+
+
+def page_name(file: str, number: int | None) -> str:
+    """The name in a dataset for a page of a file; `number` is None where it has only one."""
+    return file.rsplit(".", 1)[0] + (f"-{number:04}" if number else "") + ".png"
+
+
+def load_image(path: Path) -> np.ndarray:
+    """For work that cannot go on without it."""
+    try:
+        return next(load_pages(path)).grey
+    except InputError as error:
+        raise UsageError(str(error)) from error
 
 
 class StoredSplit:
@@ -60,30 +67,12 @@ class StoredSplit:
 
     def __getitem__(self, index: int) -> Sample:
         path = self.images[index]
-        try:
-            image = next(load_pages(path)).grey
-        except InputError as error:
-            raise UsageError(str(error)) from error
-        height, width = image.shape
-        rows = self._labels(companion(path, "labels"))
-        boxes = np.hstack([rows[:, 1:3] - rows[:, 3:] / 2, rows[:, 1:3] + rows[:, 3:] / 2])
-        setting = np.full((len(rows), 3), np.nan, np.float32)
-        if (setting_path := companion(path, "setting")).exists():
-            recorded = _read_rows(setting_path, "baseline size starts_word")
-            if len(recorded) != len(rows):
-                raise UsageError(f"{setting_path}: {len(recorded)} lines for {len(rows)} boxes", "Delete the file.")
-            setting[:] = recorded * (height, height, 1)
+        height, width = (image := load_image(path)).shape
+        rows = np.reshape(list(read_boxes(companion(path, "labels"), len(self.names)).values()), (-1, 5))
+        boxes = rows[:, 1:] * (width, height, width, height)
+        setting = read_setting(companion(path, "setting"), len(rows)) * (height, height, 1)
         symbols = [self.names[int(row)] for row in rows[:, 0]]
-        return Sample(image, (boxes * (width, height, width, height)).astype(np.float32), symbols, setting)
-
-    def _labels(self, path: Path) -> np.ndarray:
-        # As in Ultralytics, an image with no label file is background.
-        rows = _read_rows(path, "class x y width height") if path.exists() else np.zeros((0, 5), np.float32)
-        if (unknown := rows[~np.isin(rows[:, 0], range(len(self.names))), 0]).size:
-            raise UsageError(f"{path}: class {unknown[0]:g} is not among the {len(self.names)} names of data.yaml")
-        if not ((rows[:, 1:] >= 0) & (rows[:, 1:] <= 1.01)).all() or (rows[:, 3:] == 0).any():
-            raise UsageError(f"{path}: a box is empty or outside the image", "Give fractions of the image's size.")
-        return rows
+        return Sample(image, boxes.astype(np.float32), symbols, setting.astype(np.float32))
 
 
 class RenderedSplit:
@@ -115,6 +104,11 @@ class Dataset:
         """The classes of a detector trained on this dataset."""
         return list(dict.fromkeys(map(alphabet.class_of, self.names)))
 
+    @property
+    def usual_split(self) -> str:
+        """The one to measure on."""
+        return next(split for split in ("val", "test", "train") if split in self.sources)
+
     def is_test_split(self, name: str) -> bool:
         return "test" in self.sources and self.sources.get(name) == self.sources["test"]
 
@@ -130,6 +124,41 @@ class Dataset:
         if not any(companion(image, "labels").exists() for image in images):
             raise UsageError(f"{self.path}: no label files such as {companion(images[0], 'labels')}")
         return StoredSplit(images, self.names)
+
+    def files(self, must_exist: bool = True) -> list[ImageFile]:
+        """Each image once. One that val shares with another split belongs to that."""
+        if self.render:
+            raise UsageError(f"{self.path}: describes text to draw", "Put it on disk with: ipa-yolo data synth")
+        files: dict[Path, ImageFile] = {}
+        for split in sorted(self.sources, key="val".__eq__):
+            if must_exist:
+                self.split(split)
+            for place in self.sources[split]:
+                for path in files_in(place, IMAGE_SUFFIXES):
+                    files.setdefault(path, ImageFile(split, path.relative_to(place).as_posix(), path))
+        return sorted(files.values(), key=lambda file: SPLITS.index(file.split))
+
+    def entry(self, file: ImageFile) -> Entry:
+        return Entry(file.split, StoredSplit([file.path], self.names)[0], file.name, file.path.read_bytes())
+
+    def entries(self) -> Iterator[Entry]:
+        if not self.render:
+            return map(self.entry, self.files())
+        splits = {name: self.split(name) for name in self.sources}
+        return (Entry(name, split[i], f"{i:06}.png") for name, split in splits.items() for i in range(len(split)))
+
+
+def is_dataset(location: str | Path) -> bool:
+    """Rather than pages. A name that is no path may be that of a packaged one."""
+    path = Path(location)
+    return path.suffix in (".yaml", ".yml") or (path / "data.yaml").exists() or not (path.exists() or path.suffix)
+
+
+def _folder(root: Path, place: object) -> Path:
+    # Roboflow writes ../train for what lies beside data.yaml, and Ultralytics makes the same allowance.
+    name = str(place).replace("\\", "/")
+    beside = root / name.removeprefix("../")
+    return beside if beside.exists() else root / name
 
 
 def _class_names(names: object, path: Path) -> list[str]:
@@ -162,7 +191,7 @@ def open_dataset(location: str | Path) -> Dataset:
     if not listed:
         raise UsageError(f"{path}: expected 'train' and 'val' folders, or a 'render' section")
     sources = {
-        split: [root / str(place).replace("\\", "/") for place in (places if isinstance(places, list) else [places])]
+        split: [_folder(root, place) for place in (places if isinstance(places, list) else [places])]
         for split, places in listed.items()
     }
     return Dataset(path, _class_names(values.get("names"), path), sources)

@@ -1,18 +1,22 @@
 """Write a dataset to disk, whole or not at all."""
 
 import json
-from collections import Counter
+import re
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 from PIL import Image
 
-from ipa_yolo.data.dataset import DATASET_FORMAT, SPLITS, companion
-from ipa_yolo.errors import UsageError
-from ipa_yolo.files import read_text
-from ipa_yolo.sample import Sample
+from ipa_yolo.data.dataset import DATASET_FORMAT, SPLITS, Entry
+from ipa_yolo.data.labels import companion
+from ipa_yolo.files import new_folder, read_text
+from ipa_yolo.reader.load import IMAGE_SUFFIXES
+
+_QUALITY = {"compress_level": 1, "quality": 100, "lossless": True}  # each format takes the key that it knows
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -20,12 +24,17 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
     path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
 
 
-def _write_sample(sample: Sample, image: Path, class_index: Mapping[str, int]) -> None:
+def _write_entry(entry: Entry, image: Path, class_index: Mapping[str, int]) -> None:
     image.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(sample.image).save(image, compress_level=1)
+    sample = entry.sample
+    if entry.original:
+        image.write_bytes(entry.original)
+    else:
+        keys = {key: value for key, value in _QUALITY.items() if key != "quality" or "tif" not in image.suffix.lower()}
+        Image.fromarray(sample.image).save(image, None, **keys)
     height, width = sample.image.shape
     boxes = (sample.boxes / (width, height, width, height)).clip(0, 1)
-    rows = np.hstack([(boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]]).tolist()
+    rows = np.hstack([(boxes[:, :2] + boxes[:, 2:]) / 2, (boxes[:, 2:] - boxes[:, :2]).clip(1e-6)]).tolist()
     lines = (
         "{} {:.7f} {:.7f} {:.7f} {:.7f}".format(class_index[name], *row)
         for name, row in zip(sample.symbols, rows, strict=True)
@@ -36,7 +45,20 @@ def _write_sample(sample: Sample, image: Path, class_index: Mapping[str, int]) -
         _write_lines(companion(image, "setting"), ("{:.6f} {:.6f} {:g}".format(*row) for row in setting))
 
 
-def _write_description(path: Path, splits: Collection[str], names: Iterable[str]) -> None:
+def _free_name(entry: Entry, taken: set[str]) -> PurePosixPath:
+    """Below the split's folder whatever the name says, visible, and with a label file of its own."""
+    parts = [re.sub(r'[\0-\x1f<>:"|?*]', "_", part).lstrip(".") for part in re.split(r"[/\\]", entry.name)]
+    folders = ("images_" if part == "images" else part for part in parts[:-1] if part)
+    name = PurePosixPath(entry.split, *folders, parts[-1] or f"{len(taken):06}")
+    stem, suffix = (name.stem, name.suffix) if name.suffix.lower() in IMAGE_SUFFIXES else (name.name, ".png")
+    for ending in chain([""], (f"-{number}" for number in count(2))):
+        if (key := unicodedata.normalize("NFC", f"{name.parent}/{stem}{ending}").casefold()) not in taken:
+            break
+    taken.add(key)
+    return name.with_name(stem + ending + suffix)
+
+
+def write_description(path: Path, splits: Collection[str], names: Iterable[str]) -> None:
     folders = {split: split for split in SPLITS if split in splits}
     if "test" in folders:
         folders.setdefault("val", "test")
@@ -46,7 +68,8 @@ def _write_description(path: Path, splits: Collection[str], names: Iterable[str]
         "names:",
     ]
     # Quoted as in JSON, which is valid YAML: bare, some names would turn into numbers or syntax.
-    _write_lines(path, lines + [f"  {i}: {json.dumps(name, ensure_ascii=False)}" for i, name in enumerate(names)])
+    quoted = (json.dumps(name, ensure_ascii=not name.isprintable() and max(name) <= "\uffff") for name in names)
+    _write_lines(path, lines + [f"  {index}: {name}" for index, name in enumerate(quoted)])
 
 
 def _renumber(labels: Iterable[Path], numbers: Sequence[int]) -> None:
@@ -55,33 +78,27 @@ def _renumber(labels: Iterable[Path], numbers: Sequence[int]) -> None:
         _write_lines(path, [f"{numbers[int(index)]} {box}" for index, box in rows])
 
 
-def store_dataset(folder: Path, samples: Iterable[tuple[str, Sample]], names: Sequence[str] = ()) -> dict[str, int]:
-    """Each sample comes with its split. Without `names`, the classes are the symbols in sorted order.
+def store_dataset(
+    folder: Path, entries: Iterable[Entry], names: Sequence[str] = (), beside: Collection[str] = ()
+) -> dict[str, int]:
+    """Without `names`, the classes are the symbols in sorted order. The folder may hold the files `beside`.
 
     Returns the number of boxes in each split.
     """
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} is in use", "Name a new or empty folder.")
-    folder = folder.resolve()
-    class_index, images, boxes = {name: index for index, name in enumerate(names)}, Counter[str](), Counter[str]()
-    # Missing parents are made last, so that a failure leaves none behind.
-    with TemporaryDirectory(prefix=".ipa-yolo-", dir=next(filter(Path.exists, (folder, *folder.parents)))) as scratch:
-        partial = Path(scratch, "dataset")
-        for split, sample in samples:
-            for symbol in sample.symbols:
+    class_index, taken, boxes = (
+        {name: i for i, name in enumerate(dict.fromkeys(names))},
+        defaultdict[str, set[str]](set),
+        Counter[str](),
+    )
+    with new_folder(folder, beside) as partial:
+        for entry in entries:
+            for symbol in entry.sample.symbols:
                 class_index.setdefault(symbol, len(class_index))
-            _write_sample(sample, partial / "images" / split / f"{images[split]:06}.png", class_index)
-            images[split] += 1
-            boxes[split] += len(sample.symbols)
+            _write_entry(entry, partial / "images" / _free_name(entry, taken[entry.split]), class_index)
+            boxes[entry.split] += len(entry.sample.symbols)
         if not names:
             ranks = {name: rank for rank, name in enumerate(sorted(class_index))}
-            _renumber(partial.glob("labels/*/*.txt"), [ranks[name] for name in class_index])
+            _renumber(partial.glob("labels/**/*.txt"), [ranks[name] for name in class_index])
             class_index = ranks
-        _write_description(partial / "data.yaml", images, class_index)
-        if not folder.exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            partial.rename(folder)
-        else:  # it may be someone's current folder, so it stays; data.yaml comes last
-            for part in sorted(partial.iterdir(), reverse=True):
-                part.rename(folder / part.name)
+        write_description(partial / "data.yaml", boxes, class_index)
     return dict(boxes)

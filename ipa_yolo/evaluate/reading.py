@@ -4,31 +4,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ipa_yolo import alphabet
 from ipa_yolo.data.dataset import Split
-from ipa_yolo.document import Glyphs, Page
+from ipa_yolo.data.lines import as_glyphs
+from ipa_yolo.document import Page
 from ipa_yolo.errors import InputError
 from ipa_yolo.evaluate.boxes import BoxErrors
 from ipa_yolo.evaluate.crops import evaluate_crops
 from ipa_yolo.evaluate.text import TextErrors
 from ipa_yolo.files import read_text
 from ipa_yolo.reader.ink import Ink
-from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.layout import arrange
-from ipa_yolo.reader.load import PAGE_SUFFIXES, PageImage
+from ipa_yolo.reader.load import PageImage
 from ipa_yolo.reader.network import Models, open_networks
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample
-
-_TRANSCRIPTION = ".gt.txt"
-
-
-def transcribed_pages(location: Path) -> dict[Path, Path]:
-    """The pages at or below a path that have a NAME.gt.txt, each with that file."""
-    pages = files_in(location) if location.is_dir() else [location] * (location.suffix.lower() in PAGE_SUFFIXES)
-    return {page: truth for page in pages if (truth := page.with_suffix(_TRANSCRIPTION)).is_file()}
 
 
 def evaluate_pages(reader: Reader, pages: dict[Path, Path], failed: Callable[[InputError], None]) -> dict[str, Any]:
@@ -45,16 +35,10 @@ def evaluate_pages(reader: Reader, pages: dict[Path, Path], failed: Callable[[In
     return total.report() | {"files": files}
 
 
-def _true_text(sample: Sample) -> str:
+def true_page(sample: Sample) -> Page:
     """Labels have no order, so they are arranged as the reader's glyphs are."""
-    count = len(sample.symbols)
-    unrecorded = np.column_stack([sample.boxes[:, 3], np.full(count, sample.text_size), np.full(count, 0.5)])
-    baselines, sizes, starts = np.where(np.isnan(sample.setting), unrecorded, sample.setting).T
-    classes, certain = np.arange(count)[:, None], np.ones((count, 1))
-    glyphs = Glyphs(
-        sample.symbols, sample.boxes, certain[:, 0], classes, certain, baselines, sizes, 99 * (starts - 0.5)
-    )
-    return Page(1, 0, 0, *arrange(glyphs, Ink(sample.image, sample.text_size, 0, glyphs))).text
+    glyphs = as_glyphs(sample)
+    return Page(1, 0, 0, *arrange(glyphs, Ink(sample.image, sample.text_size, 0, glyphs)))
 
 
 def evaluate_dataset(models: Models, samples: Split) -> dict[str, Any]:
@@ -65,7 +49,7 @@ def evaluate_dataset(models: Models, samples: Split) -> dict[str, Any]:
     for index in range(len(samples)):
         sample = samples[index]
         page = reader.read_page(PageImage(1, sample.image))
-        texts = [_true_text(sample), page.text]
+        texts = [true_page(sample).text, page.text]
         if alphabet.HANZI in sample.symbols:  # the labels do not say which they are
             texts = list(map(alphabet.mask_hanzi, texts))
         text.add(*texts)

@@ -14,6 +14,7 @@ from ipa_yolo.reader.threads import usable_cores
 MODEL_FORMAT = 1
 _WEIGHTS = Path(__file__).parents[1] / "weights"
 SHIPPED = {"ipa": _WEIGHTS / "yolo-ipa.pt", "hanzi": _WEIGHTS / "hanzi.pt"}
+BOOK_HANZI = "book-hanzi.onnx"  # beside the detector that `adapt` made
 Models = str | Path | Sequence[str | Path] | None
 
 
@@ -83,4 +84,6 @@ def open_networks(models: Models) -> dict[str, OnnxNetwork]:
     for network in map(OnnxNetwork, [models] if isinstance(models, str | Path) else models or ()):
         if networks.setdefault(network.task, network) is not network:
             raise UsageError(f"{network.path}: a second model for the task '{network.task}'", "Give one of each.")
+    if "detect" in networks and (beside := networks["detect"].path.with_name(BOOK_HANZI)).is_file():
+        networks.setdefault("classify", OnnxNetwork(beside))
     return networks

@@ -4,14 +4,16 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from ipa_yolo.data.importers.loose import Glyph, split_of
+from ipa_yolo.data.dataset import Entry
+from ipa_yolo.data.importers.loose import Glyph, sheets
+from ipa_yolo.data.importers.source import Source
 from ipa_yolo.errors import InputError, UsageError
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pages
 
 
-def _glyphs(file: Path, source: Path) -> Iterator[Glyph]:
-    folders, split = file.relative_to(source).parts[:-1], split_of(file, source)
+def _glyphs(file: Path, source: Source) -> Iterator[Glyph]:
+    folders, split = file.relative_to(source.path).parts[:-1], source.split_of(file)
     if len(folders) != 1 + bool(split):
         raise UsageError(f"{file}: not in the folder of a class", "Lay the images out as CLASS/ or SPLIT/CLASS/.")
     try:
@@ -20,6 +22,6 @@ def _glyphs(file: Path, source: Path) -> Iterator[Glyph]:
         raise UsageError(str(error)) from error
 
 
-def class_folders(source: Path) -> Iterator[Glyph] | None:
-    files = files_in(source, IMAGE_SUFFIXES) if source.is_dir() else []
-    return (glyph for file in files for glyph in _glyphs(file, source)) if files else None
+def class_folders(source: Source) -> Iterator[Entry] | None:
+    files = files_in(source.path, IMAGE_SUFFIXES) if source.path.is_dir() else []
+    return sheets(glyph for file in files for glyph in _glyphs(file, source)) if files else None

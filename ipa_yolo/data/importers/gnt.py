@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ipa_yolo.data.importers.loose import Glyph, split_of
+from ipa_yolo.data.dataset import Entry
+from ipa_yolo.data.importers.loose import Glyph, sheets
+from ipa_yolo.data.importers.source import Source
 from ipa_yolo.errors import UsageError
-from ipa_yolo.reader.inputs import files_in
 
 _HEADER = struct.Struct("<I2sHH")  # bytes in the record, GBK code, width, height
 
@@ -35,6 +36,6 @@ def _glyphs(path: Path, split: str | None) -> Iterator[Glyph]:
             yield Glyph(np.frombuffer(file.read(width * height), np.uint8).reshape(height, width), label, split)
 
 
-def gnt_files(source: Path) -> Iterator[Glyph] | None:
-    files = files_in(source, (".gnt",)) if source.is_dir() else [source] * (source.suffix.lower() == ".gnt")
-    return (glyph for file in files for glyph in _glyphs(file, split_of(file, source))) if files else None
+def gnt_files(source: Source) -> Iterator[Entry] | None:
+    files = source.files(".gnt")
+    return sheets(glyph for file in files for glyph in _glyphs(file, source.split_of(file))) if files else None

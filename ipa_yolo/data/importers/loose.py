@@ -3,30 +3,23 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from ipa_yolo.data.dataset import Entry
 from ipa_yolo.reader.crops import loose_glyph
 from ipa_yolo.reader.prepare import resized
 from ipa_yolo.sample import Sample
 
 MAX_SIDE = 256  # pixels; no classifier takes more
 _PER_SHEET = 400
-_SPLIT_FOLDERS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val"}
-_SPLIT_FOLDERS |= {"test": "test", "testing": "test"}
 
 
 class Glyph(NamedTuple):
     grey: np.ndarray
     label: str
     split: str | None  # None where the source does not say
-
-
-def split_of(file: Path, source: Path) -> str | None:
-    """The split that the first folder below the source is named after."""
-    return _SPLIT_FOLDERS.get(file.relative_to(source).parts[0].lower()) if file != source else None
 
 
 def _sheet(glyphs: list[tuple[np.ndarray, str]]) -> Sample:
@@ -42,7 +35,7 @@ def _sheet(glyphs: list[tuple[np.ndarray, str]]) -> Sample:
     return Sample(image, np.array(boxes, np.float32), [label for _, label in glyphs], setting)
 
 
-def sheets(glyphs: Iterable[Glyph]) -> Iterator[tuple[str, Sample]]:
+def sheets(glyphs: Iterable[Glyph]) -> Iterator[Entry]:
     """Of glyphs with no split, the second of each class and then every tenth go to validation."""
     waiting: dict[str, list[tuple[np.ndarray, str]]] = defaultdict(list)
     seen = Counter[str]()
@@ -53,5 +46,5 @@ def sheets(glyphs: Iterable[Glyph]) -> Iterator[tuple[str, Sample]]:
         ink = loose_glyph(grey)
         waiting[split].append((resized(ink, MAX_SIDE / max(ink.shape)) if max(ink.shape) > MAX_SIDE else ink, label))
         if len(waiting[split]) == _PER_SHEET:
-            yield split, _sheet(waiting.pop(split))
-    yield from ((split, _sheet(rest)) for split, rest in waiting.items())
+            yield Entry(split, _sheet(waiting.pop(split)))
+    yield from (Entry(split, _sheet(rest)) for split, rest in waiting.items())

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ipa_yolo.data.importers.loose import Glyph
+from ipa_yolo.data.dataset import Entry
+from ipa_yolo.data.importers.loose import Glyph, sheets
+from ipa_yolo.data.importers.source import Source
 from ipa_yolo.errors import UsageError
 
 MAX_BYTES = 1 << 30
@@ -49,8 +51,8 @@ def _glyphs(folder: Path, files: dict[tuple[str, str], Path]) -> Iterator[Glyph]
         yield from (Glyph(255 - image, str(label), split) for image, label in zip(images, labels, strict=True))
 
 
-def mnist_files(source: Path) -> Iterator[Glyph] | None:
-    folder = source.parent if _NAME.fullmatch(source.name) and source.is_file() else source
+def mnist_files(source: Source) -> Iterator[Entry] | None:
+    folder = source.path.parent if _NAME.fullmatch(source.path.name) and source.path.is_file() else source.path
     matches = ((_NAME.fullmatch(file.name), file) for file in sorted(folder.glob("*")) if file.is_file())
     files = {(match[1].lower(), match[2].lower()): file for match, file in matches if match}
-    return _glyphs(folder, files) if files else None
+    return sheets(_glyphs(folder, files)) if files else None

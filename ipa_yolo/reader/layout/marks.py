@@ -12,16 +12,11 @@ from ipa_yolo.reader.neighbours import cheapest, points_in_boxes
 _BASE_AT = dict.fromkeys((*alphabet.TIES, "\u031a", "\u0328"), 0.1)
 
 
-def _side(mark: str) -> int:
-    """-1 above the base, 1 below it, 0 across it."""
-    return 0 if mark == alphabet.OVERLAY else -1 if mark in alphabet.MARKS_ABOVE + alphabet.TIES[0] else 1
-
-
 def attach_marks(glyphs: Glyphs, marks: np.ndarray, bases: np.ndarray) -> dict[int, list[int]]:
     """For each base that has marks, their rows from the base outwards. A mark near no base is a speck."""
     symbols, boxes, centres = glyphs.symbols, glyphs.boxes, glyphs.centres
     share = np.array([_BASE_AT.get(symbols[row], 0.5) for row in marks])
-    side = np.array([_side(symbols[row]) for row in marks])
+    side = np.array([alphabet.side_of(symbols[row]) for row in marks])
     x, y, em = boxes[marks, 0] + share * (boxes[marks, 2] - boxes[marks, 0]), centres[marks, 1], glyphs.sizes[marks]
     reach = np.stack([x - 0.6 * em, y - 1.1 * em, x + 0.6 * em, y + 1.2 * em], 1)
     mark, base = points_in_boxes(centres[bases], reach)

@@ -1,7 +1,7 @@
 """Teach a classifier with a cosine head new characters, without training."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -39,25 +39,33 @@ def _glyphs(characters: str, sources: Sequence[Path]) -> dict[str, list[np.ndarr
     return glyphs
 
 
+def taught(network: OnnxNetwork, embeddings: Mapping[str, np.ndarray]) -> tuple[onnx.ModelProto, list[str]]:
+    """The model and its classes, after it has seen these examples. A known character moves half-way to them."""
+    graph = onnx.load_from_string(network.path.read_bytes())
+    if (table := detach_table(graph)) is None:
+        raise UsageError(f"{network.path}: only a classifier with a cosine head can take new characters")
+    rows = {name: row for row, name in enumerate(dict.fromkeys([*network.names, *embeddings]))}
+    added = len(rows) - len(table.rows)
+    vectors, prior = np.pad(table.rows, ((0, added), (0, 0))), np.pad(table.prior, (0, added), constant_values=PRIOR)
+    for character, own in embeddings.items():
+        row = rows[character]
+        vectors[row] = table_rows(own.mean(0, keepdims=True) + vectors[row] / STEPS)
+        prior[row] = max(prior[row], PRIOR)
+    attach_table(graph, Table(vectors, prior))
+    return graph, list(rows)
+
+
 def add_characters(model: str | Path, characters: str, sources: Sequence[Path], output: Path) -> None:
-    """Sources are fonts, or pictures of the character. One that is known already moves half-way to them."""
+    """Sources are fonts, or pictures of the character."""
     network = OnnxNetwork(model)
     if output.suffix != ".onnx" or output.resolve().parent == SHIPPED["hanzi"].resolve().parent:
         raise UsageError(f"{output}: name a file of your own that ends in .onnx")
     if output.exists() and not output.samefile(network.path):
         raise UsageError(f"{output} exists", f"To add to it, give --model {output} as well.")
-    graph = onnx.load_from_string(network.path.read_bytes())
-    if (table := detach_table(graph)) is None:
-        raise UsageError(f"{network.path}: only a classifier with a cosine head can take new characters")
-    glyphs = _glyphs(characters, sources)
-    rows = {name: row for row, name in enumerate(dict.fromkeys([*network.names, *glyphs]))}
-    added = len(rows) - len(table.rows)
-    vectors, prior = np.pad(table.rows, ((0, added), (0, 0))), np.pad(table.prior, (0, added), constant_values=PRIOR)
-    for character, pictures in glyphs.items():
-        embeddings = classify(network, np.stack([ink_crop(picture, network.crop_size) for picture in pictures]))[2]
-        row = rows[character]
-        vectors[row] = table_rows(embeddings.mean(0, keepdims=True) + vectors[row] / STEPS)
-        prior[row] = max(prior[row], PRIOR)
-    attach_table(graph, Table(vectors, prior))
+    crops = {
+        c: np.stack([ink_crop(picture, network.crop_size) for picture in own])
+        for c, own in _glyphs(characters, sources).items()
+    }
+    graph, names = taught(network, {character: classify(network, own)[-1] for character, own in crops.items()})
     output.parent.mkdir(parents=True, exist_ok=True)
-    save_onnx(graph, network.task, rows, output)
+    save_onnx(graph, network.task, names, output)

@@ -1,0 +1,1 @@
+"""Errors and datasets in the FiftyOne App."""

@@ -1,0 +1,57 @@
+"""FiftyOne needs MongoDB's server, and brings none on Linux."""
+
+import asyncio
+import importlib.util
+import json
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ipa_yolo.errors import SetupError
+from ipa_yolo.files import read_text
+
+
+def _prefix() -> Path:
+    return user_cache_path("ipa-yolo") / "mongodb"
+
+
+def configured_database() -> str | None:
+    """The user's own, from where FiftyOne looks for it; importing FiftyOne to ask would fix its settings."""
+    path = Path(os.environ.get("FIFTYONE_CONFIG_PATH", "~/.fiftyone/config.json")).expanduser()
+    return os.environ.get("FIFTYONE_DATABASE_URI") or (
+        json.loads(read_text(path)).get("database_uri") if path.is_file() else None
+    )
+
+
+def find_mongod() -> Path | None:
+    bundled = importlib.util.find_spec("fiftyone")
+    places = [Path(place, "db/bin") for place in (bundled and bundled.submodule_search_locations) or ()]
+    places += [_prefix() / "bin"] * (_prefix() / "installed").exists()
+    return next(
+        (file for place in places for name in ("mongod", "mongod.exe") if (file := place / name).is_file()), None
+    )
+
+
+def is_missing() -> bool:
+    return bool(importlib.util.find_spec("fiftyone")) and not configured_database() and not find_mongod()
+
+
+def install() -> Path:
+    import rattler
+
+    async def solve_and_install() -> None:
+        packages = await rattler.solve(
+            ["conda-forge"], ["mongodb >=6,<9"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(packages, _prefix(), show_progress=False)
+
+    try:
+        asyncio.run(solve_and_install())
+    except Exception as error:  # rattler's errors have no common base
+        remedy = "Install MongoDB yourself, and set FIFTYONE_DATABASE_URI."
+        raise SetupError(
+            f"MongoDB could not be installed from conda-forge ({' '.join(str(error).split())[:300]})", remedy
+        ) from error
+    (_prefix() / "installed").touch()
+    return _prefix()

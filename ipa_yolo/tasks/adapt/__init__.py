@@ -1,0 +1,1 @@
+"""Tune the reader to one book."""
