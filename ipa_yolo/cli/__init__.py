@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ipa_yolo.cli import adapt, browse, curate, data, evaluate, hanzi, label, models, read, setup
+from ipa_yolo.cli import adapt, browse, curate, data, evaluate, generate, hanzi, label, models, read, setup
 from ipa_yolo.cli.messages import say
 from ipa_yolo.errors import IpaYoloError
 
@@ -20,6 +20,7 @@ for command in (
     adapt.adapt,
     browse.browse,
     curate.curate,
+    generate.generate,
 ):
     app.command()(command)
 app.command("eval")(evaluate.evaluate)

@@ -24,11 +24,14 @@ def browse(
     from ipa_yolo.integrations.processes import free_port
 
     port, models, (source, units) = free_port(port), open_models(model), units_of(data, split)
-    of_crops = is_dataset(data) and all(each.network.task == "classify" for each in models)
-    with until_stopped(), workspace("crops" if of_crops else "lines", source, split or "") as space:
-        from ipa_yolo.integrations.fiftyone.browse import fill
+    tasks = {each.network.task for each in models}
+    kind = "hands" if tasks == {"generate"} else "crops" if tasks == {"classify"} and is_dataset(data) else "lines"
+    if kind == "hands":  # one sheet of characters, however many images the hand has
+        units = [units[0]._replace(name="unseen characters", truth_version=repr([unit[1:3] for unit in units]))]
+    with until_stopped(), workspace(kind, source, split or "") as space:
+        from ipa_yolo.integrations.fiftyone.browse import fill, sampler_for
 
-        if reused := fill(space, units, models, of_crops, progress, say):
+        if reused := fill(space, units, models, sampler_for(kind, data), progress, say):
             say(f"{reused} of {len(units)} files were unchanged.")
         for each in models:
             say(f"{each.name}: {space.dataset.sum(f'{each.name}_errors')} errors in {len(space.dataset)} samples")

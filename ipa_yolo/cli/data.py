@@ -49,7 +49,7 @@ def import_(
     """Bring labelled data into the dataset convention.
 
     Takes a Label Studio or COCO JSON file, a YOLO folder, born-digital PDFs, pages with NAME.gt.txt, MNIST's idx
-    files, CASIA .gnt files, or a folder of images for each class.
+    files, CASIA .gnt files, a folder of images for each class, or unlabelled pictures or sheets of handwriting.
     """
     from ipa_yolo.data.importers import import_dataset
     from ipa_yolo.data.importers.source import Source

@@ -9,6 +9,7 @@ import typer
 
 from ipa_yolo import alphabet
 from ipa_yolo.cli.messages import emit, say
+from ipa_yolo.cli.models import ultralytics_session
 from ipa_yolo.cli.options import ModelOption, SplitOption
 from ipa_yolo.errors import InputError, UsageError
 
@@ -24,7 +25,10 @@ _RATES = {
     "map50_95": "mAP50-95",
     "accuracy_large": "accuracy, large glyphs",
     "accuracy_small": "accuracy, small glyphs",
+    "legibility": "legibility",
+    "legibility_source": "legibility, source font",
 }
+_DISTANCES = {"kid": "KID", "kid_source": "KID, source font", "kid_hand": "KID, the hand itself"}
 
 
 def _percent(rate: float | None) -> str:
@@ -37,7 +41,8 @@ def _shown(symbol: str) -> str:
 
 def _table(report: dict[str, Any]) -> Iterator[str]:
     yield from (f"{title:24}{_percent(report[key])}" for key, title in _RATES.items() if key in report)
-    if report["confusions"]:
+    yield from (f"{title:24}{report[key]:8.3f}" for key, title in _DISTANCES.items() if key in report)
+    if report.get("confusions"):
         yield "\n   count  printed -> read"
         yield from (f"{c['count']:8}  {_shown(c['truth'])} -> {_shown(c['read'])}" for c in report["confusions"])
     if "files" in report:
@@ -61,10 +66,16 @@ def evaluate(
     from ipa_yolo.data.dataset import is_dataset, open_dataset
     from ipa_yolo.data.transcribed import transcribed_pages
     from ipa_yolo.evaluate.reading import evaluate_dataset, evaluate_pages
+    from ipa_yolo.reader.network import open_networks
     from ipa_yolo.reader.reader import Reader
 
     path, failures = Path(data), list[InputError]()
-    if is_dataset(data):
+    if generator := open_networks(model).get("generate"):
+        with ultralytics_session():
+            from ipa_yolo.tasks.generate.measures import evaluate_generator
+
+            report = evaluate_generator(generator, open_dataset(data))
+    elif is_dataset(data):
         dataset = open_dataset(data)
         report = evaluate_dataset(model, dataset.split(split or dataset.usual_split))
     elif pages := transcribed_pages(path):

@@ -65,14 +65,14 @@ class OnnxNetwork:
         try:
             # From bytes, a model cannot name other files to be read as its weights.
             self.session = onnxruntime.InferenceSession(self.path.read_bytes(), options, ["CPUExecutionProvider"])
-            metadata = self.session.get_modelmeta().custom_metadata_map
+            self.metadata = metadata = self.session.get_modelmeta().custom_metadata_map
             version, self.task = int(metadata["ipa_yolo_format"]), str(metadata["task"])
             self.names: list[str] = json.loads(metadata["names"])
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise UsageError(f"{self.path}: not an ipa-yolo model") from error
         if version > MODEL_FORMAT:
             raise UsageError(f"{self.path}: written by a newer ipa-yolo", "Upgrade to open it.")
-        self.crop_size: int = self.session.get_inputs()[0].shape[-1] if self.task == "classify" else 0
+        self.crop_size: int = self.session.get_inputs()[0].shape[-1] if self.task != "detect" else 0
 
     def run(self, images: np.ndarray) -> Sequence[np.ndarray]:
         return self.session.run(None, {"images": as_input(images)})

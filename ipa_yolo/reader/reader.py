@@ -20,6 +20,8 @@ class Reader:
 
     def __init__(self, model: Models = None) -> None:
         own = open_networks(model)
+        if "generate" in own:
+            raise UsageError(f"{own['generate'].path}: a generator writes, and cannot read")
         if (classifier := own.get("classify")) and not any(map(alphabet.is_hanzi, classifier.names)):
             raise UsageError(f"{classifier.path}: this classifier knows no hanzi, so it cannot help to read")
         self.recogniser = Recogniser(

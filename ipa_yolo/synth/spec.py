@@ -14,6 +14,10 @@ from ipa_yolo.synth.text import GENRES
 Wear = Annotated[float, Field(ge=0, le=1.5)]
 
 
+def known_font(font: str) -> str:
+    return font if font.lower().endswith(FONT_SUFFIXES) else one_of(font, catalogue())
+
+
 class SplitSpec(Section):
     fonts: list[str] = Field(min_length=1)
     images: PositiveInt
@@ -22,7 +26,7 @@ class SplitSpec(Section):
     @field_validator("fonts")
     @classmethod
     def _known_fonts(cls, fonts: list[str]) -> list[str]:
-        return [font if font.lower().endswith(FONT_SUFFIXES) else one_of(font, catalogue()) for font in fonts]
+        return list(map(known_font, fonts))
 
 
 class RenderSpec(Section):

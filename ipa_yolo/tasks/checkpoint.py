@@ -10,14 +10,15 @@ from ipa_yolo.errors import UsageError
 from ipa_yolo.files import replacing
 from ipa_yolo.tasks.classify.network import CropClassificationModel
 from ipa_yolo.tasks.detect.network import GlyphDetectionModel
+from ipa_yolo.tasks.generate.network import HandModel
 from ipa_yolo.tasks.network import PluginModel
 
 FORMAT_VERSION = 1
 
 
 def build_model(cfg: dict[str, Any], names: list[str] | None = None, source: object = "model") -> PluginModel:
-    build = CropClassificationModel if cfg.get("task") == "classify" else GlyphDetectionModel
-    return build(cfg, names, source=source)
+    builders: dict[str, Any] = {"classify": CropClassificationModel, "generate": HandModel}
+    return builders.get(str(cfg.get("task")), GlyphDetectionModel)(cfg, names, source=source)
 
 
 def save_checkpoint(path: Path, model: PluginModel, train_args: dict[str, Any], **progress: Any) -> None:

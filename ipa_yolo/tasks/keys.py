@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BaseModel, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from ultralytics.cfg import check_cfg
 from ultralytics.utils import DEFAULT_CFG_DICT
 from ultralytics.utils.torch_utils import select_device
 
 from ipa_yolo.config import among, checked
 from ipa_yolo.errors import UsageError, nearest
+from ipa_yolo.synth.spec import known_font
 
 Stride = Literal[2, 4, 8, 16, 32]
 Anchors = Annotated[list[tuple[PositiveFloat, PositiveFloat]], Field(min_length=1, max_length=16)]
@@ -50,8 +51,24 @@ class ClassifyKeys(BaseModel):
     sgd_lr: PositiveFloat = 0.001
 
 
-OWN_KEYS: dict[str, type[BaseModel]] = {"detect": DetectKeys, "classify": ClassifyKeys}
-_IMAGE_SIZES = {"detect": range(128, 4097), "classify": range(16, 257)}
+class GenerateKeys(BaseModel):
+    characters: PositiveInt = 3000
+    cycle: NonNegativeFloat = 10
+    tv: NonNegativeFloat = 0
+    structure: NonNegativeFloat = 0
+    # These replace those of the model YAML.
+    font: Annotated[str, AfterValidator(known_font)] | None = None
+    width: PositiveInt | None = None
+    blocks: PositiveInt | None = None
+    upsampling: Annotated[str, among(("subpixel", "transposed"))] | None = None
+    activation: Annotated[str, among(("prelu", "relu"))] | None = None
+    decoder_norm: bool | None = None
+    warp: Share | None = None
+    warm_start: bool | None = None
+
+
+OWN_KEYS: dict[str, type[BaseModel]] = {"detect": DetectKeys, "classify": ClassifyKeys, "generate": GenerateKeys}
+_IMAGE_SIZES = {"detect": range(128, 4097), "classify": range(16, 257), "generate": range(32, 257)}
 
 
 class _Ranges(BaseModel):

@@ -19,6 +19,10 @@ from ipa_yolo.tasks.detect.export import export_detector
 from ipa_yolo.tasks.detect.predictor import GlyphPredictor
 from ipa_yolo.tasks.detect.trainer import GlyphTrainer
 from ipa_yolo.tasks.detect.validator import GlyphValidator
+from ipa_yolo.tasks.generate.export import export_generator
+from ipa_yolo.tasks.generate.predictor import HandPredictor
+from ipa_yolo.tasks.generate.trainer import HandTrainer
+from ipa_yolo.tasks.generate.validator import HandValidator
 from ipa_yolo.tasks.keys import check_keys
 from ipa_yolo.tasks.network import PluginModel, read_model_yaml
 from ipa_yolo.tasks.recipe import default_keys, load_recipe
@@ -35,6 +39,12 @@ _TASKS: dict[str, dict[str, Any]] = {
         "validator": CropValidator,
         "predictor": CropPredictor,
         "exporter": export_classifier,
+    },
+    "generate": {
+        "trainer": HandTrainer,
+        "validator": HandValidator,
+        "predictor": HandPredictor,
+        "exporter": export_generator,
     },
 }
 

@@ -81,9 +81,9 @@ def traced(
         return onnx.load(path)
 
 
-def save_onnx(graph: onnx.ModelProto, task: str, names: Iterable[str], path: Path) -> Path:
+def save_onnx(graph: onnx.ModelProto, task: str, names: Iterable[str], path: Path, **more: str) -> Path:
     listed = json.dumps(list(names), ensure_ascii=False, separators=(",", ":"))
-    onnx.helper.set_model_props(graph, {"ipa_yolo_format": str(MODEL_FORMAT), "task": task, "names": listed})
+    onnx.helper.set_model_props(graph, {"ipa_yolo_format": str(MODEL_FORMAT), "task": task, "names": listed} | more)
     with replacing(path) as partial:
         partial.write_bytes(graph.SerializeToString())
     return path

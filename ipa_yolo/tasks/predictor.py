@@ -40,6 +40,16 @@ class TorchNetwork:
 class GlyphResults(Results):
     """Plots without Ultralytics' annotator, which would download a font that has no IPA."""
 
+    def __init__(self, *arguments: Any, picture: np.ndarray | None = None, **keys: Any) -> None:
+        super().__init__(*arguments, **keys)
+        self.picture = picture  # from a generator
+
+    def summary(self, *arguments: Any, **keys: Any) -> list[dict[str, Any]]:
+        return super().summary(*arguments, **keys) if self.picture is None else [{"picture": self.picture.tolist()}]
+
+    def verbose(self) -> str:
+        return super().verbose() if self.picture is None else "1 picture"
+
     def new(self) -> "GlyphResults":
         result = GlyphResults(self.orig_img, self.path, self.names, speed=self.speed)
         result.save_dir = self.save_dir
@@ -47,7 +57,9 @@ class GlyphResults(Results):
 
     def plot(self, pil: bool = False, show: bool = False, save: bool = False, filename: Any = None, **_: Any) -> Any:
         image = Image.fromarray(self.orig_img[..., ::-1])
-        if self.boxes is not None:
+        if self.picture is not None:
+            image = Image.fromarray(self.picture).convert("RGB")
+        elif self.boxes is not None:
             boxes = self.boxes.cpu().numpy()
             image = annotated(image, boxes.xyxy, boxes.cls, self.names)
         else:
@@ -79,8 +91,8 @@ def _images(source: Any) -> Iterator[tuple[str, np.ndarray]]:
 class PluginPredictor(BasePredictor):
     model: Network
 
-    def findings(self, grey: np.ndarray) -> dict[str, torch.Tensor]:
-        """The boxes or probabilities of one image, as keywords of `Results`."""
+    def findings(self, grey: np.ndarray) -> dict[str, Any]:
+        """The boxes, probabilities or picture for one image, as keywords of `Results`."""
         raise NotImplementedError
 
     def setup_model(self, model: Any, verbose: bool = True) -> None:

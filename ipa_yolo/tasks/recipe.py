@@ -10,7 +10,7 @@ from ipa_yolo.config import find_yaml, read_yaml
 from ipa_yolo.errors import UsageError
 from ipa_yolo.tasks.keys import AUGMENTATIONS, DISTORTIONS, check_keys
 
-_PATH_KEYS = ("model", "data", "pretrained", "resume")
+_PATH_KEYS = ("model", "data", "pretrained", "resume", "font")
 _TEXT_KEYS = ("name", "project", "data", "model")
 # Ultralytics' defaults are made for photographs.
 _DEFAULTS = {
@@ -21,6 +21,8 @@ _DEFAULTS = {
 _TASK_DEFAULTS: dict[str, dict[str, Any]] = {
     "detect": {"model": "yolo-ipa.yaml", "data": "ipa", "imgsz": 320, "batch": 12},
     "classify": {"model": "model-a.yaml", "data": "digits", "imgsz": None, "batch": 128},
+    "generate": {"model": "cycle-net.yaml", "data": "hand", "imgsz": None, "batch": 10, "patience": 0}
+    | {"optimizer": "Adam", "lr0": 0.0002, "lrf": 1.0, "momentum": 0.5, "weight_decay": 0.0, "warmup_epochs": 0.0},
 }
 
 

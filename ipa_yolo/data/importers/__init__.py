@@ -7,6 +7,7 @@ from ipa_yolo.data.dataset import Entry
 from ipa_yolo.data.importers.class_folders import class_folders
 from ipa_yolo.data.importers.coco import coco_files
 from ipa_yolo.data.importers.gnt import gnt_files
+from ipa_yolo.data.importers.hand import hand_files
 from ipa_yolo.data.importers.label_studio import label_studio_export
 from ipa_yolo.data.importers.mnist import mnist_files
 from ipa_yolo.data.importers.pages import transcribed_files
@@ -19,7 +20,7 @@ from ipa_yolo.errors import UsageError
 # Each gives None for a source that is not of its kind.
 _IMPORTERS = (
     *(mnist_files, gnt_files, yolo_folder, transcribed_files),
-    *(coco_files, label_studio_export, born_digital_files, class_folders),
+    *(coco_files, label_studio_export, born_digital_files, hand_files, class_folders),
 )
 
 

@@ -1,9 +1,11 @@
 """Fill a workspace with the errors of some models."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
+from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.errors import InputError
 from ipa_yolo.integrations.fiftyone.crops import crop_samples
 from ipa_yolo.integrations.fiftyone.lines import line_samples
@@ -14,18 +16,29 @@ from ipa_yolo.integrations.fiftyone.workspace import Workspace
 from ipa_yolo.progress import Progress
 from ipa_yolo.reader.threads import in_parallel
 
+Sampler = Callable[[Unit, Sequence[Model], Path, Path], Iterator[Document]]
+
+
+def sampler_for(kind: str, data: str) -> Sampler:
+    if kind == "hands":
+        from ipa_yolo.integrations.fiftyone.hands import hand_samples  # needs torch
+
+        return partial(hand_samples, open_dataset(data))
+    return crop_samples if kind == "crops" else line_samples
+
 
 def fill(
     space: Workspace,
     units: Sequence[Unit],
     models: Sequence[Model],
-    of_crops: bool,
+    sampler: Sampler,
     progress: Progress,
     failed: Callable[[InputError], None],
 ) -> int:
     """Returns the number of units that were up to date."""
     dataset, names = space.dataset, [model.name for model in models]
-    fields = score_fields(names, glyphs=not of_crops)
+    of_lines = sampler is line_samples
+    fields = score_fields(names, glyphs=of_lines)
     samples, setting = Samples(dataset, fields), [(model.name, model.version) for model in models]
     versions = {unit.name: fingerprint(unit.picture_version, unit.truth_version, setting) for unit in units}
     stale = [unit for unit in units if not samples.is_current(unit.name, versions[unit.name])]
@@ -36,7 +49,7 @@ def fill(
             parents=True, exist_ok=True
         )
         try:
-            return pictures, list((crop_samples if of_crops else line_samples)(unit, models, space.folder, pictures))
+            return pictures, list(sampler(unit, models, space.folder, pictures))
         except InputError as error:
             return pictures, error
 
@@ -49,6 +62,6 @@ def fill(
             shutil.rmtree(older)
     samples.keep_only(versions)
     shown = ["truth_text", *(f"{name}_text" for name in names), f"{names[-1]}_mistakes"]
-    shown += [] if of_crops else [f"{names[-1]}_error_rate", "page"]
-    set_views(dataset, score_views(dataset, names, glyphs=not of_crops), shown)
+    shown += [f"{names[-1]}_error_rate", "page"] * of_lines
+    set_views(dataset, score_views(dataset, names, glyphs=of_lines), shown)
     return len(units) - len(stale)

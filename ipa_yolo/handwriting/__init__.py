@@ -1,0 +1,1 @@
+"""Write text in a hand that a generator has learned."""

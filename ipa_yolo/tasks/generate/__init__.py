@@ -1,0 +1,1 @@
+"""The generation task: a CycleGAN that turns a font into a hand."""
