@@ -114,6 +114,15 @@ def test_a_photo_with_curl_desk_and_facing_page(read):
     assert_lines(read(Image.fromarray(np.vstack([bent, desk]).astype(np.uint8))).lines, book_lines())
 
 
+def test_the_edges_of_a_book_make_no_table(read):
+    sheet = Sheet(52, 32).write(47, 12, "ab")
+    sheet.rule(1, 1, 1, 31).rule(1, 31, 51, 31).rule(44, 1, 44, 31).rule(45.5, 1, 45.5, 31)
+    short = [line[:12] + "      " + line[12:22] for line in PROSE]
+    sheet.column(3, 3, short * 2).column(24, 3, short * 2)
+    page = read(sheet.image)
+    assert all(page.box(block)[2] - page.box(block)[0] < 20 * 32 for block in page.blocks)
+
+
 def test_text_set_sideways_is_read_after_the_rest(read):
     sheet = Sheet(32, 24).column(2, 2.5, PROSE + OTHER[:4])
     sheet.image.paste(Sheet(18, 7).column(1, 1.5, OTHER[5:9]).image.rotate(90, expand=True), (22 * 32, 2 * 32))

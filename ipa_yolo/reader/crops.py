@@ -46,8 +46,9 @@ def loose_glyph(grey: np.ndarray) -> np.ndarray:
 
 def ink_crop(glyph: np.ndarray, size: int) -> np.ndarray:
     """The crop of a glyph that is dark on white and cut to its ink."""
-    box = np.array([[1, 1, glyph.shape[1] + 1, len(glyph) + 1]])
-    return cut_crops(np.pad(glyph, 1, constant_values=255), box, size)[0]
+    rim = 2 * max(glyph.shape) // size + 2  # of paper, which must survive the scaling down
+    box = np.array([[rim, rim, glyph.shape[1] + rim, len(glyph) + rim]])
+    return cut_crops(np.pad(glyph, rim, constant_values=255), box, size)[0]
 
 
 def classify(network: Network, crops: np.ndarray) -> list[np.ndarray]:

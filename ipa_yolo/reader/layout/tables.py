@@ -32,11 +32,11 @@ def straightened(rules: RulePoints, axis: int) -> tuple[np.ndarray, np.ndarray]:
     return boxes, rules.net[starts]
 
 
-def places_between(rules: np.ndarray, axis: int, phrases: Phrases, em: float) -> np.ndarray:
+def places_between(rules: np.ndarray, axis: int, phrases: Phrases, em: float, strays: int = 0) -> np.ndarray:
     """Where rules cross this axis with text on both sides. A double rule, or one in pieces, counts once."""
-    centres = (phrases.boxes[:, axis] + phrases.boxes[:, axis + 2]) / 2
+    centres = np.sort(phrases.boxes[:, axis] + phrases.boxes[:, axis + 2]) / 2
     places = np.sort(rules[:, axis])
-    places = places[(places > centres.min()) & (places < centres.max())]
+    places = places[(places > centres[strays]) & (places < centres[-1 - strays])]
     return places[np.diff(places, prepend=-np.inf) > 0.6 * em]
 
 
@@ -49,7 +49,9 @@ def ruled_tables(
         box = around(np.vstack(own)) + 0.3 * em * np.array([-1, -1, 1, 1])
         if len(inside := phrases[phrases.within(box)]) < 3:
             continue
-        columns, rows = len(places_between(own.upright, 0, inside, em)), len(places_between(own.lying, 1, inside, em))
+        # In a photograph the edges of the book make a net too, and a few scraps lie beyond them.
+        columns = len(places_between(own.upright, 0, inside, em, strays=len(inside) // 25))
+        rows = len(places_between(own.lying, 1, inside, em))
         lines = len(join_lines(inside))
         short = np.median(inside.right - inside.left) < 8 * em
         if columns and lines > 1 and ((rows and lines <= 4 * (rows + 1)) or (columns > 1 and short)):

@@ -52,6 +52,11 @@ class HandModel(PluginModel):
         self.to_hand, self.to_font = Generator(spec), Generator(spec)
         self.hand_judge, self.font_judge = discriminator(spec), discriminator(spec)
 
+    @property
+    def model(self) -> nn.Sequential:
+        """Ultralytics looks at the last of these layers."""
+        return self.to_hand.decoder
+
     def predict(self, x: Tensor, *_args: Any, **_kwargs: Any) -> Tensor:
         """From pictures of the font to pictures of the hand, both from 0 for black to 1."""
         return 1 - self.to_hand(1 - x)[0]

@@ -45,9 +45,7 @@ class HandValidator(BaseValidator):
         self.variety = float(pictures.std(0).mean() / self.measures.sources.std(0).mean())
         vars(self.metrics).update(figures := self.measures.of(pictures))
         LOGGER.info(
-            "Legibility {legibility:.1%}. KID {kid:.3f}; the font's {kid_source:.3f}, the hand's own {kid_hand:.3f}".format(
-                **figures
-            )
+            "Legible {legibility:.1%}. KID {kid:.3f}; font {kid_source:.3f}, hand {kid_hand:.3f}".format(**figures)
         )
         name = f"samples/epoch{trainer.epoch + 1}.png" if trainer else "samples.png"
         (self.save_dir / name).parent.mkdir(parents=True, exist_ok=True)
