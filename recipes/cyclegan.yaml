@@ -11,7 +11,7 @@ blocks: 3
 warp: 0.07
 warm_start: true
 
-epochs: 24
+epochs: 12
 batch: 8
 lr0: 0.001
 lrf: 0.05

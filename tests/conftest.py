@@ -22,7 +22,7 @@ def reader():
     return Reader()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # a forked loader would keep its pipes open
 def browser():
     from playwright.sync_api import sync_playwright
 

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import time
 
+import pymongo
+
 COMMAND = os.path.join(os.path.dirname(sys.executable), "ipa-yolo")
 
 
@@ -40,3 +42,10 @@ class Served:
         self.process.send_signal(signal.SIGINT)
         assert self.process.wait(120) == 0 or failure, self.output[-3000:]
         assert "Traceback" not in self.output, self.output[-3000:]
+
+
+def opened(served, database=None):
+    """The App's address, and the collection of its samples."""
+    address = served.wait_for(r"Open (\S+)")[1]
+    database = pymongo.MongoClient(database or re.search(r"mongodb://\S+", served.output)[0]).fiftyone
+    return address, database[database.datasets.find_one({"name": address.split("/")[-1]})["sample_collection_name"]]

@@ -15,7 +15,7 @@ LETTERS = {
         "wear": 0.3,
         "text": {"dictionary": 1},
         "alphabet": list("abcdefghijklmnopqrstuvwxyz"),
-        "train": {"images": 480, "fonts": ["charis", "doulos", "free-serif", "gentium"]},
+        "train": {"images": 360, "fonts": ["charis", "doulos", "free-serif", "gentium"]},
         "val": {"images": 12, "fonts": ["libertine"]},
     }
 }

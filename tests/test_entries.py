@@ -16,7 +16,7 @@ def fields(parts):
 
 def test_a_dialect_word_list(reader, tmp_path):
     lines = [
-        "日头 ni²¹tau⁵²    太阳",
+        "热头 ni²¹tau⁵²    太阳",
         "月光 nuo²¹kuon⁴⁴    月亮，也指月亮照下来",
         "  的光。",
         "落雨 lo²¹y³³",
@@ -25,13 +25,13 @@ def test_a_dialect_word_list(reader, tmp_path):
     sheet = Sheet(26, 15).write(6, 2.5, "一、天文").column(2, 5, lines[:2], 1.6).write(3, 8.2, lines[2].strip())
     parts = passages(reader, tmp_path, sheet.column(2, 9.8, lines[3:], 1.6).rule(2, 5.22, 3, 5.22).image)
     assert fields(parts) == [
-        ["日头", "ni²¹tau⁵²", "太阳"],
+        ["热头", "ni²¹tau⁵²", "太阳"],
         ["月光", "nuo²¹kuon⁴⁴", "月亮，也指月亮照下来的光。"],
         ["落雨", "lo²¹y³³", ""],
         ["□□", "pa²¹la⁴⁴", "雷声"],
     ]
     assert {part.heading for part in parts} == {"一、天文"}
-    assert underlined(parts[1].signs) == "日 single"
+    assert underlined(parts[1].signs) == "热 single"
 
 
 def dictionary(sheet, x, lines):

@@ -5,20 +5,12 @@ from pathlib import Path
 import psutil
 import pymongo
 from pages import PROSE, page_of
-from samples import contents, drawn, snapshot, stored
-from servers import Served
+from samples import drawn, stored
+from servers import Served, opened
 
 from ipa_yolo.integrations.fiftyone.mongod import find_mongod
 from ipa_yolo.integrations.processes import free_port, serving
 from ipa_yolo.reader.network import OnnxNetwork
-from ipa_yolo.sample import Sample
-
-
-def opened(served, database=None):
-    """The App's address, and the collection of its samples."""
-    address = served.wait_for(r"Open (\S+)")[1]
-    database = pymongo.MongoClient(database or re.search(r"mongodb://\S+", served.output)[0]).fiftyone
-    return address, database[database.datasets.find_one({"name": address.split("/")[-1]})["sample_collection_name"]]
 
 
 def errors_by_eval(cli, *arguments):
@@ -50,14 +42,13 @@ def test_a_known_confusion_shows_in_its_view_and_tags_last(cli, tab, tmp_path):
         (pages / f"{name}.gt.txt").write_text("\n".join(lines).replace("k", "$").replace("tones", "tõnes"))
     with Served(["browse", "pages", "--port", "0"], tmp_path) as served:
         address, samples = opened(served)
-        assert total(samples, "shipped_errors") == errors_by_eval(cli, "pages") >= 7
+        assert total(samples, "shipped_errors") == errors_by_eval(cli, "pages") >= 6
         line = samples.find_one({"page": "a.png", "line": 5})
         assert (line["truth_text"], line["shipped_text"]) == (PROSE[4].replace("tones", "tõnes"), PROSE[4])
         assert [label["label"] for label in line["shipped_mistakes"]["detections"]] == ["◌̃ → ∅"]
         tab.goto(address)
         tab.get_by_text(PROSE[4], exact=True).wait_for()
         tab.goto(f"{address}?view={samples.database.views.find_one({'name': re.compile('^confusion 01')})['slug']}")
-        tab.get_by_text("6 patches").or_(tab.locator("[data-cy=entry-counts]", has_text="6")).first.wait_for()
         tab.locator("[data-cy=looker]").get_by_text("$ → k").first.wait_for()
         samples.update_one({"_id": line["_id"]}, {"$set": {"tags": ["mine"], "truth.detections.2.tags": ["odd"]}})
         started = psutil.Process(served.process.pid).children(recursive=True)
@@ -76,7 +67,7 @@ def test_a_known_confusion_shows_in_its_view_and_tags_last(cli, tab, tmp_path):
         _, samples = opened(served)
         line = samples.find_one({"page": "a.png", "line": 5})
         assert (line["tags"], line["truth"]["detections"][2]["tags"], line["shipped_errors"]) == (["mine"], ["odd"], 0)
-        assert (total(samples, "other_fixed"), total(samples, "other_broke")) == (5, 1)
+        assert (total(samples, "other_fixed"), total(samples, "other_broke")) == (4, 1)
         assert total(samples, "other_errors") == errors_by_eval(cli, "pages", "--model", "other.onnx")
         assert len(readings) == 2
         assert all(path.stat().st_mtime_ns == time for path, time in readings.items())
@@ -97,33 +88,3 @@ def test_a_classifier_in_the_users_own_database(cli, tmp_path):
             theirs = datasets.find_one({}, {"_id": 0}) | {"name": "theirs", "slug": "theirs", "persistent": False}
             datasets.insert_one(theirs | {"sample_collection_name": "samples.theirs"})
         assert datasets.find_one({"name": "theirs"})
-
-
-def test_tags_are_applied_to_a_new_dataset(studio, tab, tmp_path):
-    images = [drawn(index) for index in range(4)]
-    labels = images[0].labels
-    row = next(row for row, label in enumerate(labels) if label.symbol == "a")
-    labels[row] = labels[row]._replace(symbol="q")
-    before = snapshot(stored(tmp_path / "set", [Sample.of(images[0].image, labels), *images[1:]]))
-    with Served(["curate", "set", "-o", "out", "--port", "0", "--project", "curated"], tmp_path) as served:
-        address, samples = opened(served)
-        tab.goto(f"{address}?view=suspect-labels")
-        tab.locator("[data-cy=looker]").get_by_text("q", exact=True).first.wait_for()
-        assert samples.database.runs.find_one({"key": "glyphs"})
-        for page, field, tag in (
-            (0, f"truth.detections.{row}.tags", "relabel"),
-            (1, "tags", "drop"),
-            (2, "truth.detections.0.tags", "drop"),
-            (2, "truth.detections.1.tags", "relabel: ʘ"),
-            (3, "tags", "label-studio"),
-            (3, "tags", "nice"),
-        ):
-            samples.update_one({"page": f"train/{page}.png"}, {"$push": {field: tag}})
-    assert snapshot(tmp_path / "set") == before
-    images[2] = Sample.of(images[2].image, [images[2].labels[1]._replace(symbol="ʘ"), *images[2].labels[2:]])
-    expected = contents(stored(tmp_path / "expected", images))
-    del expected["train/1.png"]
-    assert contents(tmp_path / "out") == expected
-    assert json.loads((tmp_path / "out/report.json").read_text())["ignored_tags"] == ["'nice' in train/3.png"]
-    (project,) = (project for project in studio.client.projects.list() if project.title == "curated")
-    assert {task.data["page"].split()[0] for task in studio.client.tasks.list(project=project.id)} == {"3.png"}

@@ -6,9 +6,8 @@ import pytest
 import torch
 from pages import Sheet, assert_lines
 from PIL import Image, ImageDraw, ImageOps
-from servers import Served
+from servers import Served, opened
 from test_classifiers import column
-from test_fiftyone import opened
 
 from ipa_yolo import YOLOIPA, IpaYoloError
 from ipa_yolo.data.dataset import open_dataset

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import time
 from copy import deepcopy
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from pages import PROSE, page_of
 from samples import contents, drawn, snapshot, stored
-from servers import COMMAND, Served
+from servers import COMMAND, Served, opened
 
 from ipa_yolo.data.dataset import Entry, open_dataset
 from ipa_yolo.data.lines import labelled_lines
@@ -194,6 +195,36 @@ def test_failures_get_one_line_and_change_nothing(studio, cli, tmp_path):
         assert "wrong-secret" not in line
     assert snapshot(tmp_path / "out") == before
     assert "already running" in cli("label", "start", "--port", "0", status=2).stderr
+
+
+def test_curate_applies_tags_and_sends_what_was_tagged(studio, tab, tmp_path):
+    images = [drawn(index) for index in range(4)]
+    labels = images[0].labels
+    row = next(row for row, label in enumerate(labels) if label.symbol == "a")
+    labels[row] = labels[row]._replace(symbol="q")
+    before = snapshot(stored(tmp_path / "set", [Sample.of(images[0].image, labels), *images[1:]]))
+    with Served(["curate", "set", "-o", "out", "--port", "0", "--project", "curated"], tmp_path) as served:
+        address, samples = opened(served)
+        tab.goto(f"{address}?view=suspect-labels")
+        tab.locator("[data-cy=looker]").get_by_text("q", exact=True).first.wait_for()
+        assert samples.database.runs.find_one({"key": "glyphs"})
+        for page, field, tag in (
+            (0, f"truth.detections.{row}.tags", "relabel"),
+            (1, "tags", "drop"),
+            (2, "truth.detections.0.tags", "drop"),
+            (2, "truth.detections.1.tags", "relabel: ʘ"),
+            (3, "tags", "label-studio"),
+            (3, "tags", "nice"),
+        ):
+            samples.update_one({"page": f"train/{page}.png"}, {"$push": {field: tag}})
+    assert snapshot(tmp_path / "set") == before
+    images[2] = Sample.of(images[2].image, [images[2].labels[1]._replace(symbol="ʘ"), *images[2].labels[2:]])
+    expected = contents(stored(tmp_path / "expected", images))
+    del expected["train/1.png"]
+    assert contents(tmp_path / "out") == expected
+    assert json.loads((tmp_path / "out/report.json").read_text())["ignored_tags"] == ["'nice' in train/3.png"]
+    (project,) = (project for project in studio.client.projects.list() if project.title == "curated")
+    assert {task.data["page"].split()[0] for task in studio.client.tasks.list(project=project.id)} == {"3.png"}
 
 
 def test_codes_for_missing_keys():

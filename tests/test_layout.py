@@ -120,7 +120,14 @@ def test_the_edges_of_a_book_make_no_table(read):
     short = [line[:12] + "      " + line[12:22] for line in PROSE]
     sheet.column(3, 3, short * 2).column(24, 3, short * 2)
     page = read(sheet.image)
-    assert all(page.box(block)[2] - page.box(block)[0] < 20 * 32 for block in page.blocks)
+    assert_lines(page.lines[:20], short * 2)
+
+
+def test_a_scribble_beside_short_lines_takes_no_text_away(read):
+    lines = [line[:14] for line in PROSE * 2]
+    sheet = Sheet(20, 32).column(7, 3, lines)
+    sheet.pen.line([(110 + 100 * (step % 2), 300 + 14 * step) for step in range(12)], 0, 3)
+    assert_lines([line for line in read(sheet.image).lines if len(line.text) > 8], lines, 0.2)
 
 
 def test_text_set_sideways_is_read_after_the_rest(read):

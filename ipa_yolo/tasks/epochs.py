@@ -21,12 +21,18 @@ class _Epochs(DistributedSampler):
         return (self.epoch * self.images_an_epoch + index for index in super().__iter__())
 
 
+class _Loader(DataLoader):
+    def close(self) -> None:
+        """Ultralytics calls this when training ends; the workers stop with their iterator."""
+        self._iterator = None
+
+
 def _single_threaded(_worker: int) -> None:
     cv2.setNumThreads(0)
 
 
 def batches(images: Any, collate: Callable, size: int, workers: int, rank: int, drop_last: bool = False) -> DataLoader:
-    return DataLoader(
+    return _Loader(
         images,
         size,
         sampler=_Epochs(images, rank),

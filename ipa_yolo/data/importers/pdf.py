@@ -4,7 +4,6 @@ import ctypes
 import math
 import unicodedata
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -64,11 +63,24 @@ def _characters(page: pypdfium2.PdfPage, to_pixels: np.ndarray) -> Iterator[Labe
             starts = 0.0
 
 
+def _clusters(characters: Iterator[Label]) -> Iterator[list[Label]]:
+    """Characters of one glyph share its box, or where the PDF names them apart, each get an equal slice of it."""
+    cluster: list[Label] = []
+    for label in characters:
+        last = cluster[-1] if cluster else label
+        level = (label.top, label.bottom) == (last.top, last.bottom)
+        if not level or min(abs(label.left - last.left), abs(label.left - last.right)) > 0.01:
+            yield cluster
+            cluster = []
+        cluster.append(label)
+    yield from filter(None, [cluster])
+
+
 def _glyphs(characters: Iterator[Label]) -> Iterator[Label]:
-    """Characters with one box are one glyph, and small type off the baseline is raised or lowered."""
+    """Small type off the baseline is raised or lowered."""
     previous = None
-    for _, group in groupby(characters, lambda label: label.box):
-        glyph, *others = group
+    for glyph, *others in _clusters(characters):
+        glyph = glyph._replace(right=(glyph, *others)[-1].right)
         text = "".join(label.symbol for label in (glyph, *others))
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         glyph = glyph._replace(symbol=_SPELLINGS.get(text, text))
@@ -102,7 +114,10 @@ def _sample(page: pypdfium2.PdfPage, grey: np.ndarray) -> tuple[Sample, int]:
         if len(symbols) > 1 and symbols not in alphabet.SYMBOLS:  # a letter with its marks, or an unusual ligature
             characters = characters_of(symbols)
             characters[:1] = [first._replace(starts_word=bool(glyph.starts_word)) for first in characters[:1]]
-            own = cut(cutter.piece(glyph.box, [glyph]), glyph, characters, glyph.size or em)
+            # The box may be that of the base alone.
+            sides = [alphabet.side_of(mark) for character in characters for mark in character.marks]
+            zone = np.add(glyph.box, 0.3 * glyph.size * np.array([0, -sides.count(-1), 0, sides.count(1)])).tolist()
+            own = cut(cutter.piece(zone, [glyph]), glyph, characters, glyph.size or em)
         left, top, right, bottom = map(int, glyph.box)
         if own and _is_known(symbols) and glyph.size and not pictures[top, left]:
             labels += own * bool(grey[top : bottom + 1, left : right + 1].min() < 200)

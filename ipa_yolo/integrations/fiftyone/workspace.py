@@ -95,6 +95,7 @@ def serve_app(space: Workspace, port: int, ready: Callable[[str], None]) -> None
     with serving(command, port, space.folder / "app.log") as server:
         config = fiftyone.app_config.copy()
         config.show_confidence = False
+        os.environ["FIFTYONE_DISABLE_SERVICES"] = "1"  # the session only tells our server what to show
         fiftyone.launch_app(space.dataset, port=port, address=LOOPBACK, remote=True, config=config)
         try:
             ready(f"http://{LOOPBACK}:{port}/datasets/{space.dataset.name}")

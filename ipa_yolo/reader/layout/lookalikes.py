@@ -64,6 +64,9 @@ class LookAlikes:
             for row, following in zip(word, [*word[1:], None], strict=True):
                 if symbols[row] == "ǃ" and (following is None or not symbols[following].isalpha()):
                     self._promote(row, "!")  # a click is never the last letter
+        if len(word) > 2 and symbols[word[0]] in "—–" and symbols[word[1]] == "、" and "一" in self.glyphs.names:
+            self._index["一"] = self.glyphs.names.index("一")  # it numbers a heading, and prints like a dash
+            self._promote(word[0], "一")
         for row in filter(accented, word):
             if not symbols[row].isalpha() and (letter := self._alternative(row, str.isalpha)):
                 self._promote(row, letter)

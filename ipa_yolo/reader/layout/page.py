@@ -87,6 +87,8 @@ class PageLayout:
             is_caption = np.fromiter((bool(CAPTION.match(text)) for text in texts), np.bool_)
             taken = near.copy()
             taken[near] = labels_of(flat, phrases[near], is_caption, self.em)
+            if (phrases.right - phrases.left)[taken].sum() * self.em > 0.4 * (flat[2:] - flat[:2]).prod():
+                continue  # more text than picture: a scribble or a stain beside short lines
             figure = Block("figure", self._lines(phrases[taken]), box=ink.to_page(box[None])[0].tolist())
             self._finish([figure], flat, taken)
 

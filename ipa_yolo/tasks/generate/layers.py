@@ -15,9 +15,19 @@ class _Residual(nn.Sequential):
         return x + super().forward(x)
 
 
-def _norm(channels: int) -> nn.Module:
-    """Instance normalisation, in the form that has a fast kernel on CPUs."""
-    return nn.GroupNorm(channels, channels)
+class InstanceNorm(nn.Module):
+    """On a CPU, torch's own kernel takes longer than all the convolutions."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(torch.ones(channels)), nn.Parameter(torch.zeros(channels))
+
+    def forward(self, x: Tensor) -> Tensor:
+        pixels = x.permute(0, 2, 3, 1).flatten(1, 2)  # so that the gradients too keep their channels last
+        centred = pixels - pixels.mean(1, keepdim=True)
+        gain = self.weight * ((centred * centred).mean(1, keepdim=True).float() + 1e-5).rsqrt()
+        scaled = centred * gain.to(x.dtype) + self.bias.to(x.dtype)
+        return scaled.reshape(-1, x.shape[2], x.shape[3], x.shape[1]).permute(0, 3, 1, 2)
 
 
 class Generator(nn.Module):
@@ -31,13 +41,13 @@ class Generator(nn.Module):
             return nn.PReLU() if spec.activation == "prelu" else nn.ReLU()
 
         def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> list[nn.Module]:
-            return [nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2), _norm(outputs), activation()]
+            return [nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2), InstanceNorm(outputs), activation()]
 
         def doubling(inputs: int) -> list[nn.Module]:
             layers: list[nn.Module] = [nn.ConvTranspose2d(inputs, inputs // 2, 3, 2, 1, 1)]
             if spec.upsampling == "subpixel":
                 layers = [nn.Conv2d(inputs, 2 * inputs, 3, 1, 1), nn.PixelShuffle(2)]
-            return [*layers, *[_norm(inputs // 2)] * spec.decoder_norm, activation()]
+            return [*layers, *[InstanceNorm(inputs // 2)] * spec.decoder_norm, activation()]
 
         deep, kernel = 4 * width, 7 if spec.imgsz > 64 else 3
         self.encoder = nn.Sequential(
@@ -76,6 +86,6 @@ def discriminator(spec: Any) -> nn.Sequential:
     strides, width = [2, 1] if spec.imgsz <= 64 else [2, 2, 1], max(spec.width, 24)
     layers: list[nn.Module] = [nn.Conv2d(1, width, 4, 2, 1), nn.LeakyReLU(0.2)]
     for stride in strides:
-        layers += [nn.Conv2d(width, 2 * width, 4, stride, 1), _norm(2 * width), nn.LeakyReLU(0.2)]
+        layers += [nn.Conv2d(width, 2 * width, 4, stride, 1), InstanceNorm(2 * width), nn.LeakyReLU(0.2)]
         width *= 2
     return nn.Sequential(*layers, nn.Conv2d(width, 1, 4, 1, 1))
