@@ -61,9 +61,14 @@ def test_a_retyped_word_gets_the_boxes_that_were_printed(misread, least):
 
 def test_lines_are_found_in_any_order_and_the_rest_is_painted_over(reader):
     reading = read_lines(reader, np.asarray(page_of(PROSE)))
-    text = "\r\n".join([*PROSE[5:], "a line that is not on the page: 1234567", *PROSE[1:5]]).replace("barley", "bɑrley")
+    text = (
+        "\r\n".join([*PROSE[5:], "a line that is not on the page: 1234567", *PROSE[1:5]])
+        .replace("barley", "bɑrley")
+        .replace("twice", "twace")
+    )
     sample, characters, aligned = align_page(reading, text)
     lines = [" ".join(map(spelled, line)) for line in labelled_lines(sample)]
-    assert lines == [line.replace("barley", "bɑrley") for line in PROSE[1:]]
-    assert characters - aligned == len("alinethatisnotonthepage:1234567")
+    assert lines == [line.replace("barley", "bɑrley") for line in PROSE[1:-1]] + [lines[-1]]
+    assert lines[-1].replace(" ", "") == PROSE[-1].replace(" ", "").replace("twice", "twce")  # the typist's slip
+    assert characters - aligned == len("alinethatisnotonthepage:1234567") + 1
     assert sample.image[:88].min() > 240

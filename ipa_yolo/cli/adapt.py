@@ -29,7 +29,8 @@ def adapt(
     ]
     lines += [f"The tuned {name} made {n} errors, so the untuned one stays." for name, n in outcome.rejected.items()]
     lines += ["These lines show no gain."] * (after == before)
-    lines += [f"New symbols: {' '.join(map(shown, outcome.new_symbols))}"] * bool(outcome.new_symbols)
+    new = [shown(symbol) if symbol.isprintable() else f"U+{ord(symbol[0]):04X}" for symbol in outcome.new_symbols]
+    lines += [f"New symbols: {' '.join(new)}"] * bool(new)
     lines += [f"Hanzi learned: {outcome.hanzi}"] * bool(outcome.hanzi)
     emit("\n".join(lines))
     say(f"Wrote {output}. Read with it: ipa-yolo read --model {output} ...")

@@ -1,5 +1,6 @@
 """Pages with a transcription in NAME.gt.txt, and the boxes that it gets from a reading."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ TRANSCRIPTION = ".gt.txt"
 _AGREEMENT = 0.5  # the share of a line that must have been read right, or it is taken for another line
 _LONGEST_MISREADING = 4  # glyphs
 _SLACK = 3  # characters that the reading may have missed at the end of a line
+_SURE = 0.95
 _USED = "\0"
 
 
@@ -58,15 +60,22 @@ def _place(units: list[Unit], truth: list[Character], unused: str) -> range | No
     return None if _USED in unused[start:stop] else range(start, stop)
 
 
-def _is_credible(span: Span, units: list[Unit], reading: Reading) -> bool:
-    """Transcribers leave things out too, and more often than the reader is sure of what is not there."""
+def _known_symbols(reading: Reading, truth: list[Character]) -> set[str]:
+    """Those that the reader finds on this page about as often as the transcriber did."""
+    read, typed = Counter(label.symbol for label in reading.labels), Counter(character.base for character in truth)
+    return {symbol for symbol, count in typed.items() if count >= 3 and read[symbol] >= 0.7 * count}
+
+
+def _is_credible(span: Span, confidence: list[float], typed: str, known: set[str]) -> bool:
+    """Transcribers slip too, and more often than the reader is sure and wrong about symbols that it knows."""
     if not span.true:
-        return len(span.read) <= 2 and all(reading.confidence[units[index][0]] < 0.9 for index in span.read)
-    return span.agrees or max(len(span.read), len(span.true)) <= _LONGEST_MISREADING
+        return len(span.read) <= 2 and max(confidence) < 0.9
+    is_slip = len(span.read) == len(typed) and min(confidence) > _SURE and known.issuperset(typed)
+    return span.agrees or (not is_slip and max(len(span.read), len(span.true)) <= _LONGEST_MISREADING)
 
 
 def _fitted(
-    cutter: Cutter, reading: Reading, units: list[Unit], truth: list[Character]
+    cutter: Cutter, reading: Reading, units: list[Unit], truth: list[Character], known: set[str]
 ) -> Iterator[tuple[Span, list[Label] | None]]:
     edges = units[0][0].left - 1.2 * cutter.em, units[-1][0].right + 1.2 * cutter.em
     # Plain text has no underlines, so those that were read stay.
@@ -74,7 +83,9 @@ def _fitted(
     truth = [c._replace(marks="".join(mark for mark in c.marks if mark not in alphabet.UNDERLINES)) for c in truth]
     aligner = Aligner(cutter, plain, [truth[0]._replace(starts_word=True), *truth[1:]], edges)
     for span in spans(units, "".join(character.base for character in truth)):
-        labels = aligner.fit(span) if _is_credible(span, units, reading) else None
+        confidence = [reading.confidence[units[index][0]] for index in span.read]
+        typed = "".join(truth[index].base for index in span.true)
+        labels = aligner.fit(span) if _is_credible(span, confidence, typed, known) else None
         under = [label for index in span.read for label in units[index][1:] if label.symbol in alphabet.UNDERLINES]
         yield span, labels and labels + under
 
@@ -85,13 +96,13 @@ def align_page(reading: Reading, text: str) -> Aligned:
     cutter, unused = Cutter(reading.grey, read.boxes, read.text_size), "".join(c.base for c in truth)
     lines = [units_of(flat([line])) for line in reading.lines]
     labels: list[list[Label]] = [[] for _ in lines]
-    kept, doubted, aligned = [], [], 0
+    kept, doubted, aligned, known = [], [], 0, _known_symbols(reading, truth)
     for index, units in sorted(enumerate(lines), key=lambda item: -len(item[1])):
         if not (place := _place(units, truth, unused)):
             doubted += [label.box for unit in units for label in unit]
             continue
         unused = unused[: place.start] + _USED * len(place) + unused[place.stop :]
-        for span, own in _fitted(cutter, reading, units, truth[place.start : place.stop]):
+        for span, own in _fitted(cutter, reading, units, truth[place.start : place.stop], known):
             near = [label for unit in units[max(0, span.read.start - 1) : span.read.stop + 1] for label in unit]
             (doubted if own is None else kept).append(around(boxes_of(near + (own or []))).tolist())
             labels[index] += own or []

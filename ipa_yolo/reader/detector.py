@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from ipa_yolo.document import Glyphs
-from ipa_yolo.reader.merge import merge_candidates, without_parts
+from ipa_yolo.reader.merge import merge_candidates, without_parts, without_twins
 from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.prepare import GRID, padded
 
@@ -28,7 +28,7 @@ def detect(network: Network, image: np.ndarray) -> Glyphs:
         found.append((rows[own], classes[own], probabilities[own]))
     rows, classes, probabilities = map(np.concatenate, zip(*found, strict=True))
     glyphs = merge_candidates(rows, classes, probabilities, network.names)
-    return without_parts(glyphs[glyphs.presence >= MIN_PRESENCE])
+    return without_twins(without_parts(glyphs[glyphs.presence >= MIN_PRESENCE]))
 
 
 def _spans(length: int) -> list[tuple[int, int]]:

@@ -77,3 +77,12 @@ def without_parts(glyphs: Glyphs) -> Glyphs:
     filled = np.bincount(whole, areas(glyphs.boxes[part]) * glyphs.confidence[part], len(glyphs))
     beaten = filled > 0.75 * areas(glyphs.boxes) * glyphs.confidence
     return glyphs[~beaten & ~np.isin(np.arange(len(glyphs)), part[~beaten[whole]])]
+
+
+def without_twins(glyphs: Glyphs) -> Glyphs:
+    """A raised comma is narrower than a cell of the grid, and may be found again in the next."""
+    commas = np.flatnonzero(glyphs.where(frozenset("ʻʼ").__contains__))
+    reach = glyphs.boxes[commas] + 0.14 * glyphs.sizes[commas, None] * np.array([-1, 0, 1, 0])
+    own, other = (commas[index] for index in points_in_boxes(glyphs.centres[commas], reach))
+    twins = other[glyphs.confidence[other] < np.minimum(glyphs.confidence[own], 0.85)]
+    return glyphs[~np.isin(np.arange(len(glyphs)), twins)]

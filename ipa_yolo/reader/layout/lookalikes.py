@@ -52,8 +52,13 @@ class LookAlikes:
         return next(filter(fits, names), None)
 
     def settle_line(self, rows: list[int]) -> None:
-        """Digits alone on their line, as a page number is, are neither raised nor lowered."""
-        if len(rows) < 5 and all(self.symbols[row].isdigit() for row in rows):
+        """Digits alone on their line, as a page number is, are neither raised nor lowered, and carry no tone."""
+        symbols = [self.symbols[row] for row in rows]
+        if (
+            len(rows) < 5
+            and any(map(str.isdigit, symbols))
+            and all(s.isdigit() or alphabet.is_tone(s) for s in symbols)
+        ):
             for row in rows:
                 if digit := self._alternative(row, digits.__contains__):
                     self._promote(row, digit)
