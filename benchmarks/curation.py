@@ -71,12 +71,9 @@ def swaps(data: str, folder: Path) -> None:
     )
     report = json.loads((folder / "out/report.json").read_text(encoding="utf-8"))
     found = swapped & {(each["image"], each["box"]) for each in report["suspects"]}
-    print(
-        f"{len(found) / len(swapped):.1%} of {len(swapped)} swaps among {report['labels']} labels, in {perf_counter() - start:.0f} s"
-    )
-    print(
-        f"{sum(set(group) in planted for group in report['leaks'])} of {len(planted)} copies; {len(report['duplicates'])} groups in all"
-    )
+    print(f"{len(found) / len(swapped):.1%} of {len(swapped)} swaps among {report['labels']} labels")
+    leaks = sum(set(group) in planted for group in report["leaks"])
+    print(f"{leaks} of {len(planted)} copies; {len(report['duplicates'])} groups; {perf_counter() - start:.0f} s")
 
 
 if __name__ == "__main__":

@@ -4,17 +4,16 @@ model: digits-net.yaml
 data: ../datasets/digits.yaml
 name: mnist
 
-epochs: 22
+epochs: 30
 patience: 0
 batch: 256
 optimizer: Muon
 lr0: 0.004
-lrf: 0.25 # the average of the weights gains from steps that stay large
 weight_decay: 0.05
 smoothing: 0.1
 
-degrees: 18
-translate: 0.09
-scale: 0.14
-shear: 14
-ripple: 0.06
+degrees: 12
+translate: 0.06
+scale: 0.1
+shear: 10
+ripple: 0.04

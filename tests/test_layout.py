@@ -93,6 +93,19 @@ def test_labels_in_a_figure_stay_out_of_the_running_text(read):
     assert page.box(page.blocks[1]) == pytest.approx([128, 320, 480, 672], abs=20)
 
 
+def test_the_short_last_line_of_a_paragraph_beside_a_figure_is_no_label(read):
+    lines = [
+        f"{PROSE[0]} {PROSE[1]}",
+        f"{PROSE[2]} {PROSE[3]}",
+        "at 3.05",
+        f"{PROSE[4]} {PROSE[5]}",
+        f"{PROSE[6]} {PROSE[7]}",
+    ]
+    sheet = Sheet(46, 14).column(12, 4, lines)
+    sheet.pen.pieslice((70, 70, 355, 355), 30, 330, 120, 0, 3)
+    assert_lines(read(sheet.image).lines, lines)
+
+
 def test_large_headings_open_articles(read):
     sheet = Sheet(22, 24).write(2, 3, "Farming", size=1.7).column(2, 5.5, PROSE[:5])
     page = read(sheet.write(2, 14.5, "Language", size=1.7).column(2, 17, PROSE[5:]).image)

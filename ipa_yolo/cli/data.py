@@ -87,7 +87,11 @@ def stats(
     if output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir():
         raise UsageError(f"{output}: name a file that ends in .html, in a folder that exists")
     counted = Stats(open_dataset(data), progress)
-    rows = [("", list(counted.images)), ("images", list(counted.images.values())), *counted.rows()]
+    rows: list[tuple[str, list]] = [
+        ("", list(counted.images)),
+        ("images", list(counted.images.values())),
+        *counted.rows(),
+    ]
     emit("\n".join("".join(f"{value:>8}" for value in values) + f"  {shown(name)}" for name, values in rows))
     with replacing(output) as partial:
         partial.write_text(counted.html(), encoding="utf-8")

@@ -46,7 +46,7 @@ def _is_copy(first: np.ndarray, second: np.ndarray) -> bool:
             pair = [cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA) for image in (one, other)]
             warp[:, 2] *= scale
             cv2.findTransformECC(
-                *pair, warp, cv2.MOTION_AFFINE, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3)
+                pair[0], pair[1], warp, cv2.MOTION_AFFINE, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3)
             )
             warp[:, 2] /= scale
     except cv2.error:  # no fit

@@ -91,8 +91,7 @@ def examine(dataset: Dataset, model: Models = None, progress: Progress = unseen)
     symbols, ends = [symbol for own in own_symbols for symbol in own], np.cumsum([0, *map(len, own_symbols)]).tolist()
     if len(symbols) < 2:
         raise UsageError(f"{dataset.path}: there are no labels to curate")
-    whole = Evidence(*(np.concatenate(column) for column in zip(*filter(None, evidence), strict=True)))
-    whole = whole._replace(rival=list(map(str, whole.rival)))
+    whole = Evidence._make(np.concatenate(column) for column in zip(*filter(None, evidence), strict=True))
     pictures = [
         Picture(file, sizes[i], likenesses[i].digest, range(ends[i], ends[i + 1])) for i, file in enumerate(files)
     ]

@@ -23,7 +23,7 @@ class Evidence(NamedTuple):
 
     features: np.ndarray
     support: np.ndarray  # the reader's probability of the label; NaN where it found nothing or lacks the class
-    rival: list[str]  # the likeliest other symbol
+    rival: np.ndarray  # the likeliest other symbol
     rival_support: np.ndarray
 
 
@@ -34,7 +34,7 @@ def evidence_of(sample: Sample, recogniser: Recogniser, embedder: Network) -> Ev
     shared = overlap(boxes[row], glyphs.boxes[glyph])
     support, rival, rival_support, known = (
         np.full(count, np.nan),
-        [""] * count,
+        np.full(count, "", object),
         np.zeros(count),
         set(recogniser.detector.names),
     )

@@ -1,7 +1,7 @@
 """Pages with a transcription in NAME.gt.txt, and the boxes that it gets from a reading."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -96,7 +96,8 @@ def align_page(reading: Reading, text: str) -> Aligned:
     cutter, unused = Cutter(reading.grey, read.boxes, read.text_size), "".join(c.base for c in truth)
     lines = [units_of(flat([line])) for line in reading.lines]
     labels: list[list[Label]] = [[] for _ in lines]
-    kept, doubted, aligned, known = [], [], 0, _known_symbols(reading, truth)
+    kept: list[Sequence[float]] = []
+    doubted, aligned, known = kept.copy(), 0, _known_symbols(reading, truth)
     for index, units in sorted(enumerate(lines), key=lambda item: -len(item[1])):
         if not (place := _place(units, truth, unused)):
             doubted += [label.box for unit in units for label in unit]

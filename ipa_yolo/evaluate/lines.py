@@ -36,9 +36,9 @@ class LineErrors:
 def _partners(truth: Spots, reading: Spots) -> np.ndarray:
     """For each true spot the one that was read for it, or -1."""
     partners = np.full(len(truth.symbols), -1)
-    for tag, start, end, read_start, read_end in Levenshtein.opcodes(truth.text, reading.text):
-        if tag in ("equal", "replace"):
-            partners[start:end] = range(read_start, read_end)
+    for block in Levenshtein.opcodes(truth.text, reading.text):
+        if block.tag in ("equal", "replace"):
+            partners[block.src_start : block.src_end] = range(block.dest_start, block.dest_end)
     return partners
 
 
@@ -89,7 +89,8 @@ def line_errors(truth: Spots, readings: Mapping[str, Spots]) -> list[LineErrors]
                 homes[row] = _nearest(lines, reading, row) or own_lines[number]
                 lines += [homes[row]] * all(line is not homes[row] for line in lines)
             homes[row].read_rows[model].append(row)
-        for tag, position, row in Levenshtein.editops(true_text, read_text):
+        for edit in Levenshtein.editops(true_text, read_text):
+            tag, position, row = edit.tag, edit.src_pos, edit.dest_pos
             if tag == "delete":
                 mistake = Mistake(true_text[position], "", truth.boxes[position].tolist(), 0, position)
             else:
@@ -97,7 +98,7 @@ def line_errors(truth: Spots, readings: Mapping[str, Spots]) -> list[LineErrors]
                 mistake = Mistake(
                     printed, read_text[row], reading.boxes[row].tolist(), float(reading.confidence[row]), position
                 )
-            home = by_number[truth.lines[position]] if tag == "delete" else homes[row]
+            home = by_number[int(truth.lines[position])] if tag == "delete" else homes[row]
             home.mistakes[model].append(mistake)
         for line in lines:
             line.box = around(np.vstack([line.box, reading.boxes[line.read_rows[model]]]))

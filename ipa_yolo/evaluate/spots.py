@@ -47,7 +47,7 @@ class Spots(NamedTuple):
 
 
 def _table(rows: list[tuple]) -> Spots:
-    kinds = ("U1", int, np.float32, np.float32, int, int, int)
+    kinds = ("U1", "i8", "f4", "f4", "i8", "i8", "i8")
     spots = Spots(*(np.array([row[index] for row in rows], kind) for index, kind in enumerate(kinds)))
     return spots._replace(boxes=spots.boxes.reshape(-1, 4))
 

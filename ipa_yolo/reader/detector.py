@@ -7,10 +7,12 @@ import numpy as np
 
 from ipa_yolo.document import Glyphs
 from ipa_yolo.reader.merge import merge_candidates, without_parts, without_twins
+from ipa_yolo.reader.neighbours import areas
 from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.prepare import GRID, padded
 
 MIN_PRESENCE = 0.45
+_SPECK = 0.33  # a tiny blot with less confidence is like no symbol in particular
 TILE = 2048  # pixels a side, which bounds the memory
 _CONTEXT = 96  # what the network sees around a glyph
 
@@ -28,7 +30,8 @@ def detect(network: Network, image: np.ndarray) -> Glyphs:
         found.append((rows[own], classes[own], probabilities[own]))
     rows, classes, probabilities = map(np.concatenate, zip(*found, strict=True))
     glyphs = merge_candidates(rows, classes, probabilities, network.names)
-    return without_twins(without_parts(glyphs[glyphs.presence >= MIN_PRESENCE]))
+    is_speck = (areas(glyphs.boxes) < (0.3 * glyphs.sizes) ** 2) & (glyphs.confidence < _SPECK)
+    return without_twins(without_parts(glyphs[(glyphs.presence >= MIN_PRESENCE) & ~is_speck]))
 
 
 def _spans(length: int) -> list[tuple[int, int]]:

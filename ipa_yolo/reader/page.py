@@ -59,4 +59,4 @@ def read_page(recogniser: Recogniser, image: PageImage) -> Page:
         more, own = _arranged(other, other.glyphs, Ink(other.grey, other.em, other.skew, other.glyphs), len(glyphs))
         glyphs = Glyphs.join([glyphs, more])
         blocks = in_reading_order([blocks, own if other.turns else _as_furniture(own)])
-    return Page(image.number, *image.grey.shape[::-1], glyphs, blocks, 90 * found.turns)
+    return Page(image.number, image.grey.shape[1], len(image.grey), glyphs, blocks, 90 * found.turns)

@@ -59,7 +59,8 @@ def _characters(page: pypdfium2.PdfPage, to_pixels: np.ndarray) -> Iterator[Labe
             size = abs(raw.FPDFText_GetFontSize(text, index) * (to_pixels[1, :2] @ (matrix.c, matrix.d)))
             known = abs(math.atan2(down, across)) < 0.05 and raw.FPDFText_HasUnicodeMapError(text, index) != 1
             box = boxes_around(np.array([text.get_charbox(index)]), to_pixels)[0].tolist()
-            yield Label(symbol if known else _UNKNOWN, *box, to_pixels[1] @ (x.value, y.value, 1), size, starts)
+            baseline = to_pixels[1] @ (x.value, y.value, 1)
+            yield Label(symbol if known else _UNKNOWN, 0, 0, 0, 0, baseline, size, starts).at(box)
             starts = 0.0
 
 

@@ -69,7 +69,7 @@ def show(space: Workspace, findings: Findings, progress: Progress) -> None:
         for name, found in (("duplicate_group", findings.duplicates), ("leak_group", findings.leaks))
     }
     for number, own in enumerate(progress(findings.pictures, "images")):
-        sample = _sample(findings, own, rare, space.folder) | {
+        sample: Document = _sample(findings, own, rare, space.folder) | {
             name: members.get(number) for name, members in groups.items()
         }
         samples.put(own.name, own.digest, [sample])

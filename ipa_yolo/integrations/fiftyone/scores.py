@@ -46,7 +46,7 @@ def score_fields(models: Sequence[str], glyphs: bool) -> dict[str, Any]:
 
 
 def score_views(dataset: Any, models: Sequence[str], glyphs: bool) -> dict[str, Any]:
-    views = {}
+    views: dict[str, Any] = {}
     for model in models:
         field, wrong = f"{model}_mistakes", dataset.match(F(f"{model}_errors") > 0)
         own = {

@@ -30,21 +30,22 @@ def figure_boxes(patches: np.ndarray, text: Phrases, em: float, page: np.ndarray
     ]
 
 
+def _goes_on(phrases: Phrases, index: int, long: np.ndarray, em: float) -> bool:
+    """Whether a short phrase belongs to a long one beside it or above it."""
+    left, right, below = phrases.left[index], phrases.right[index], phrases.y[index] - phrases.y
+    apart = np.maximum(phrases.left, left) - np.minimum(phrases.right, right)
+    # A short line tells its size poorly, so a shared margin counts as well.
+    alike = (np.abs(np.log(phrases.em / phrases.em[index])) < 0.12) | (np.abs(phrases.left - left) < 0.3 * em)
+    beside, under = (apart < 1.5 * em) & (np.abs(below) < 0.3 * em), (apart < 0) & (below > 0) & (below < 2 * em)
+    return bool((long & alike & (beside | under)).any())
+
+
 def labels_of(box: np.ndarray, phrases: Phrases, is_caption: np.ndarray, em: float) -> np.ndarray:
-    """Which phrases are short and in or near a figure, without being the last line of a paragraph."""
+    """Which phrases are short and in or near a figure, without being part of a paragraph."""
     long = (phrases.right - phrases.left > _MAX_LABEL * em) | is_caption
-    boxes, chosen = phrases.boxes, phrases.within(box) & ~long
+    free = np.array([not long[i] and not _goes_on(phrases, i, long, em) for i in range(len(phrases))], bool)
+    boxes, chosen = phrases.boxes, phrases.within(box) & free
     for _ in range(2):  # a legend lies beyond the axes' numbers
         grown = around(np.vstack([box, boxes[chosen]])) + _LABEL_REACH * em * np.array([-1, -1, 1, 1])
-        near = ((boxes[:, 2:] > grown[:2]) & (boxes[:, :2] < grown[2:])).all(1) & ~long & ~chosen
-        for index in np.flatnonzero(near & (phrases.em < 1.05 * em)):
-            beside = np.minimum(phrases.right, phrases.right[index] + 1.5 * em) > np.maximum(
-                phrases.left, phrases.left[index] - 1.5 * em
-            )
-            over = np.minimum(phrases.right, phrases.right[index]) > np.maximum(phrases.left, phrases.left[index])
-            below = phrases.y[index] - phrases.y
-            alike = np.abs(np.log(phrases.em / phrases.em[index])) < 0.12
-            chosen[index] = not (
-                long & alike & (beside & (np.abs(below) < 0.3 * em) | over & (below > 0) & (below < 2 * em))
-            ).any()
+        chosen |= ((boxes[:, 2:] > grown[:2]) & (boxes[:, :2] < grown[2:])).all(1) & free & (phrases.em < 1.05 * em)
     return chosen

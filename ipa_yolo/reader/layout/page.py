@@ -82,7 +82,10 @@ class PageLayout:
             flat, phrases = self.flattening.boxes(box[None])[0], self.phrases
             if phrases.within(flat)[phrases.stands_for != TEXT].any():
                 continue  # a picture in a cell
-            near = phrases.within(flat + 8 * self.em * np.array([-1, -1, 1, 1])) & (phrases.stands_for == TEXT)
+            near = (
+                (phrases.boxes[:, 2:] > flat[:2] - 8 * self.em) & (phrases.boxes[:, :2] < flat[2:] + 8 * self.em)
+            ).all(1)
+            near &= phrases.stands_for == TEXT
             texts = (self._spell(phrases[[index]]) for index in np.flatnonzero(near).tolist())
             is_caption = np.fromiter((bool(CAPTION.match(text)) for text in texts), np.bool_)
             taken = near.copy()

@@ -36,7 +36,7 @@ class Book:
             raise UsageError(f"There are {len(places)} labelled lines", f"Adapting needs at least {_FEWEST_LINES}.")
         Random(0).shuffle(places)
         left = Counter(alphabet.class_of(symbol) for sample, _ in pages for symbol in sample.symbols)
-        held = set()
+        held = set[tuple[int, int]]()
         for page, number in places:
             own = Counter(alphabet.class_of(label.symbol) for label in flat([pages[page][1][number]]))
             # The last examples of a symbol are needed to learn it.

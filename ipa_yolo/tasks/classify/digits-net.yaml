@@ -8,7 +8,6 @@ backbone:
   - [-1, 1, Residual, [1]]
   - [-1, 1, Conv, [128, 3, 2]]
   - [-1, 1, Residual, [1]]
-  - [-1, 1, Dropout, [0.3]]
   - [-1, 1, Dense, [128]]
 head:
   - [-1, 1, Linear, []]
