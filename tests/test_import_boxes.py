@@ -66,6 +66,13 @@ def test_a_label_studio_export(cli, tmp_path):
         assert note in notes
 
 
+def test_an_address_without_a_suffix(tmp_path):
+    picture(tmp_path / "image1.jpg")
+    (tmp_path / "export.json").write_text(json.dumps([task(1, "/image1", {"result": [box("a")]})]))
+    import_dataset(Source(tmp_path / "export.json"), tmp_path / "out")
+    assert list(boxes_in(tmp_path / "out")) == ["train/image1.jpg"]
+
+
 @pytest.mark.parametrize(
     ("export", "cause"),
     [

@@ -39,6 +39,7 @@ def _address(task: Task, region: Region, place: str) -> str:
         if isinstance(value, str)
         and any(unquote(end).lower().endswith(IMAGE_SUFFIXES) for end in (value, value.split("?")[0]))
     }
+    images = images or {key: value for key, value in values.items() if isinstance(value, str)}  # with no suffix
     if region.first.to_name in images:
         return images[region.first.to_name]
     if not images or (len(set(images.values())) > 1 and "image" not in images):

@@ -75,8 +75,8 @@ class Source:
     @cached_property
     def _images_by_name(self) -> dict[str, list[Path]]:
         files = defaultdict(list)
-        for file in files_in(self.image_folder, IMAGE_SUFFIXES):
-            for name in {_uploaded(file.name), _uploaded("00000000-" + file.name)}:
+        for file in files_in(self.image_folder, (*IMAGE_SUFFIXES, "")):
+            for name in {_uploaded(start + own) for start in ("", "00000000-") for own in (file.name, file.stem)}:
                 files[name].append(file)
         return files
 
