@@ -27,7 +27,7 @@ from rapidocr_onnxruntime import RapidOCR
 pictures = [np.pad(picture, 6, constant_values=255)[..., None].repeat(3, 2) for picture in np.load(sys.argv[1])]
 print("\\n".join(text for text, _ in RapidOCR().text_rec(pictures)[0]))
 """
-SMALL = ["imgsz=64", "width=8", "blocks=3", "lr0=0.001", "fraction=200", "time=0.13", "val=False"]
+SMALL = ["imgsz=64", "width=8", "blocks=3", "lr0=0.001", "fraction=200", "time=0.09", "val=False"]
 PARTS = {
     "paper": ["cyclegan-paper"],
     "plain": ["cyclegan-plain"],
