@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ipa_yolo import Reader
 from ipa_yolo.alphabet import decompose, is_tone
-from ipa_yolo.evaluate.reading import transcribed_pages
+from ipa_yolo.data.transcribed import transcribed_pages
 from ipa_yolo.lists.entries import Passage, contents
 from ipa_yolo.lists.text import joined
 

@@ -71,6 +71,12 @@ def test_a_known_confusion_shows_in_its_view_and_tags_last(cli, tab, tmp_path):
         assert total(samples, "other_errors") == errors_by_eval(cli, "pages", "--model", "other.onnx")
         assert len(readings) == 2
         assert all(path.stat().st_mtime_ns == time for path, time in readings.items())
+        samples.update_one({"_id": line["_id"]}, {"$set": {"other.detections.0.tags": ["theirs"]}})
+
+    with Served(["browse", "pages", "--port", "0"], tmp_path) as served:
+        line = opened(served)[1].find_one({"page": "a.png", "line": 5})
+        assert line["tags"] == ["mine", "theirs (was on c)"]
+        assert not [field for field in line if field.startswith("other")]
 
 
 def test_a_classifier_in_the_users_own_database(cli, tmp_path):

@@ -70,9 +70,9 @@ def _carry_over(old: Iterable[Document], new: list[Document], ours: Iterable[str
             {key: value for key, value in sample.items() if key not in known and key not in heir and key != "_id"}
         )
         for name, label in _tagged_labels(sample):
-            if heir[name] is sample[name]:
+            if heir.get(name) is sample[name]:
                 continue
-            place, candidates = _on_page(sample, label), heir[name]["detections"]
+            place, candidates = _on_page(sample, label), heir.get(name, labels(()))["detections"]
             reach = np.abs(np.reshape(sample["_to_page"], (2, 3))[:, :2] @ label["bounding_box"][2:]).max() / 2
             misfits = [np.abs(_on_page(heir, each) - place).max() for each in candidates]
             if misfits and min(misfits) < reach:
@@ -91,6 +91,8 @@ class Samples:
         declare(dataset, fields)
         self.dataset, self.fields, self.collection = dataset, fields, dataset._sample_collection
         self.collection.create_index("_unit")
+        # Those of models that are no longer asked for.
+        self.outdated = [name for name in dataset.info.get("ipa_yolo_fields", ()) if name not in fields]
         self.versions: dict[str, set[str | None]] = {}
         for sample in self.collection.find({"_unit": {"$exists": True}}, {"_unit": 1, "_version": 1}):
             self.versions.setdefault(sample["_unit"], set()).add(sample.get("_version"))
@@ -103,7 +105,7 @@ class Samples:
         common = {"_unit": unit, "_media_type": "image", "_dataset_id": self.dataset._doc.id}
         for sample in samples:
             sample.update(common, tags=[], _rand=random.random(), created_at=now, last_modified_at=now)
-        _carry_over(old, samples, ["_version"])
+        _carry_over(old, samples, ["_version", *self.outdated])
         if samples:
             self.collection.insert_many(samples)
             self.collection.delete_many({"_id": {"$in": [sample["_id"] for sample in old]}})
@@ -115,6 +117,10 @@ class Samples:
     def keep_only(self, units: Iterable[str]) -> None:
         self.collection.delete_many({"_unit": {"$in": sorted(self.versions.keys() - set(units))}})
         self.dataset.reload()
+        if outdated := list(filter(self.dataset.has_field, self.outdated)):
+            self.dataset.delete_sample_fields(outdated)
+        self.dataset.info["ipa_yolo_fields"] = [path for path in self.fields if "." not in path]
+        self.dataset.save()
 
 
 def set_views(dataset: Any, views: Mapping[str, Any], shown: Sequence[str]) -> None:
