@@ -87,6 +87,10 @@ class HandTrainer(PluginTrainer):
             for key, pictures in batch.items()
         }
 
+    def label_loss_items(self, loss_items: Any = None, prefix: str = "train") -> Any:
+        """Validation has no losses, and so gets no columns for them."""
+        return [] if prefix == "val" else super().label_loss_items(loss_items, prefix)
+
     def progress_string(self) -> str:
         return "".join(f"{title:>11}" for title in ("Epoch", "GPU_mem", *self.loss_names, "Pairs", "Size"))
 
