@@ -30,7 +30,7 @@ app.add_typer(hanzi.app, name="hanzi")
 
 _EXTRAS = dict.fromkeys(("torch", "torchvision", "ultralytics", "onnx", "matplotlib"), "train")
 _EXTRAS |= dict.fromkeys(("label_studio_sdk", "httpx"), "label-studio")
-_EXTRAS |= dict.fromkeys(("fiftyone", "rattler"), "fiftyone")
+_EXTRAS |= {"fiftyone": "fiftyone"}
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,15 +1,29 @@
 """FiftyOne needs MongoDB's server, and brings none on Linux."""
 
-import asyncio
 import importlib.util
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from ipa_yolo.errors import SetupError
 from ipa_yolo.files import read_text
+
+# In a process of its own that leaves at once, as rattler's threads can abort an interpreter that shuts down.
+_INSTALLER = """
+import asyncio, os, sys, rattler
+
+async def install():
+    machine = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], ["mongodb >=6,<9"], virtual_packages=machine)
+    await rattler.install(packages, sys.argv[1], show_progress=False)
+    os._exit(0)
+
+asyncio.run(install())
+"""
 
 
 def _prefix() -> Path:
@@ -38,20 +52,10 @@ def is_missing() -> bool:
 
 
 def install() -> Path:
-    import rattler
-
-    async def solve_and_install() -> None:
-        packages = await rattler.solve(
-            ["conda-forge"], ["mongodb >=6,<9"], virtual_packages=rattler.VirtualPackage.detect()
-        )
-        await rattler.install(packages, _prefix(), show_progress=False)
-
-    try:
-        asyncio.run(solve_and_install())
-    except Exception as error:  # rattler's errors have no common base
-        remedy = "Install MongoDB yourself, and set FIFTYONE_DATABASE_URI."
-        raise SetupError(
-            f"MongoDB could not be installed from conda-forge ({' '.join(str(error).split())[:300]})", remedy
-        ) from error
+    command = [sys.executable, "-Pc", _INSTALLER, _prefix()]
+    result = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if result.returncode:
+        cause = f"MongoDB could not be installed from conda-forge ({' '.join(result.stderr.split())[-300:]})"
+        raise SetupError(cause, "Install it yourself, and set FIFTYONE_DATABASE_URI.")
     (_prefix() / "installed").touch()
     return _prefix()
