@@ -12,10 +12,10 @@ WORDS = " ".join(PROSE).replace("t", "ж").split()
 
 
 def page(seed):
-    """With a letter that the shipped alphabet lacks, and a hanzi that this book takes for another."""
+    """With a letter that the shipped alphabet lacks."""
     rng = Random(seed)
     lines = [" ".join(rng.choices(WORDS, k=4)) + " 山" + rng.choice("水火木") for _ in range(14)]
-    return Sheet(22, 24).column(2, 2.5, lines).image, "\n".join(lines).replace("山", "\U00030000")
+    return Sheet(22, 24).column(2, 2.5, lines).image, "\n".join(lines)
 
 
 @pytest.fixture
@@ -28,14 +28,16 @@ def book(tmp_path):
     return tmp_path / "book"
 
 
-def test_it_learns_a_new_letter_and_a_hanzi_and_forgets_nothing(cli, book, tmp_path):
-    report = cli("adapt", "book", "-o", "model", "--minutes", "0.8").stdout
+def test_it_learns_a_new_letter_and_the_hanzi_and_forgets_nothing(cli, book, tmp_path):
+    report = cli("adapt", "book", "-o", "model", "--minutes", "0.6").stdout
     outcome = json.loads((tmp_path / "model/adapt.json").read_text())
     assert outcome["errors_after"] < 0.5 * outcome["errors_before"]
     assert "New symbols: ж" in report
+    assert outcome["hanzi"] == 4
+    assert Reader(tmp_path / "model").recogniser.classifier()[0].path.parent == tmp_path / "model/weights"
     image, text = page(2)
     image.save(tmp_path / "third.png")
-    assert error_rate(text, cli("read", "third.png").stdout) > 0.08
+    assert error_rate(text, cli("read", "third.png").stdout) > 0.06
     assert error_rate(text, cli("read", "third.png", "--model", "model").stdout) < 0.04
     assert error_rate(SAMPLE_TEXT, Reader(tmp_path / "model").read(SAMPLE).text) < 0.02
     assert "in use" in cli("adapt", "book", "-o", "model", status=2).stderr

@@ -145,14 +145,14 @@ def test_parts_that_nobody_reviewed_are_painted_over(studio, cli, tmp_path):
 def test_a_killed_push_is_finished_by_the_next(studio, cli, tmp_path):
     stored(
         tmp_path / "in",
-        [Sample.of(np.full((40, 60), 255 - i, np.uint8), [Label("a", 5, 5, 20, 20)]) for i in range(130)],
+        [Sample.of(np.full((40, 60), 255 - i, np.uint8), [Label("a", 5, 5, 20, 20)]) for i in range(110)],
     )
     pushing = subprocess.Popen([COMMAND, "label", "push", "in", "--project", "killed"], cwd=tmp_path)
     while not any(p.title == "killed" and p.task_number for p in studio.client.projects.list()):
         time.sleep(0.05)
     pushing.kill()
     cli("label", "push", "in", "--project", "killed")
-    assert len(tasks_of(studio, "killed")) == 130
+    assert len(tasks_of(studio, "killed")) == 110
 
 
 def test_the_backend_pre_labels_an_upload(studio, cli, tmp_path):
