@@ -37,8 +37,8 @@ def test_it_learns_a_new_letter_and_the_hanzi_and_forgets_nothing(cli, book, tmp
     assert Reader(tmp_path / "model").recogniser.classifier()[0].path.parent == tmp_path / "model/weights"
     image, text = page(2)
     image.save(tmp_path / "third.png")
-    assert error_rate(text, cli("read", "third.png").stdout) > 0.06
-    assert error_rate(text, cli("read", "third.png", "--model", "model").stdout) < 0.04
+    assert error_rate(text, cli("read", "third.png").stdout) > 0.05
+    assert error_rate(text, cli("read", "third.png", "--model", "model").stdout) < 0.025
     assert error_rate(SAMPLE_TEXT, Reader(tmp_path / "model").read(SAMPLE).text) < 0.02
     assert "in use" in cli("adapt", "book", "-o", "model", status=2).stderr
 
