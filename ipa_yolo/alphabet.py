@@ -8,6 +8,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 HANZI = "hanzi"
 UNREAD_HANZI = "〓"
+UNREAD_LETTER = "\ufffd"  # of a script that we do not read
 
 VOWELS = "aeiouyɑɐɒæɛɜɞəɘɚɝɤɨɪɯɵøœɶɔʉʊʌʏ" + "ɿʅʮʯᴀᴇɩɷ" + "ơưıᵻᵿ"
 CONSONANTS = (
@@ -81,6 +82,7 @@ SYMBOLS: tuple[str, ...] = tuple(
             *TONE_LETTERS + SANDHI_LETTERS + CORNER_MARKS + MODIFIERS + MARKS,
             *CONTOURS,
             *PUNCTUATION + CHINESE_PUNCTUATION + UNKNOWN_HANZI + CIRCLED_NUMBERS + SHAPES,
+            UNREAD_LETTER,
         ]
     )
 )

@@ -79,11 +79,12 @@ class RenderedSplit:
     """Any index gives an image; the length is the number that the dataset asks for."""
 
     def __init__(self, spec: "RenderSpec", split: str, width: int) -> None:
+        from ipa_yolo.synth.cells import CellRenderer
         from ipa_yolo.synth.renderer import Renderer
         from ipa_yolo.synth.sheets import SheetRenderer
 
-        self.renderer = SheetRenderer(spec, split) if spec.characters else Renderer(spec, split)
-        self.width, self.count = width, getattr(spec, split).images
+        self.renderer = (SheetRenderer if spec.characters else CellRenderer if spec.cells else Renderer)(spec, split)
+        self.width, self.count, self.is_endless = width, getattr(spec, split).images, not spec.cells
 
     def __len__(self) -> int:
         return self.count

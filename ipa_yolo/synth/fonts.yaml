@@ -36,12 +36,18 @@ ocr-b: {package: fonts-ocr-b, files: [OCRB.otf, OCRBS.otf], mono: true}
 b612-mono: {package: fonts-b612, files: [B612Mono-Regular.otf, B612Mono-Bold.otf], weight: 0.7, mono: true}
 go-mono: {package: fonts-go, files: [Go-Mono.ttf, Go-Mono-Bold.ttf], weight: 0.7, mono: true}
 mononoki: {package: fonts-mononoki, files: [mononoki-Regular.ttf, mononoki-Bold.ttf], weight: 0.7, mono: true}
+tlwg-typist: {package: fonts-tlwg-typist-ttf, files: [TlwgTypist.ttf, TlwgTypist-Bold.ttf], weight: 0.7, mono: true}
+cardo: {package: fonts-cardo, files: ["Cardo*.ttf"], weight: 1.5}
+baskervald: {package: fonts-adf-baskervald, files: [BaskervaldADFStd.otf, BaskervaldADFStd-Bold.otf, BaskervaldADFStd-Italic.otf]}
 libertine: {package: fonts-linuxlibertine, files: [LinLibertine_R.otf, LinLibertine_RB.otf, LinLibertine_RI.otf], weight: 3}
 biolinum: {package: fonts-linuxlibertine, files: ["LinBiolinum_R*.otf"]}
 caladea: {package: fonts-crosextra-caladea, files: ["Caladea-*.ttf"]}
 
 noto-serif-cjk: {package: fonts-noto-cjk, files: [NotoSerifCJK-Regular.ttc, NotoSerifCJK-Bold.ttc], index: 2, hanzi: true, weight: 3}
 noto-sans-cjk: {package: fonts-noto-cjk, files: [NotoSansCJK-Regular.ttc, NotoSansCJK-Bold.ttc], index: 2, hanzi: true}
+# The Korean and Japanese faces keep older forms, like those of metal type.
+noto-serif-cjk-kr: {package: fonts-noto-cjk, files: [NotoSerifCJK-Regular.ttc], index: 1, hanzi: true}
+noto-sans-cjk-jp: {package: fonts-noto-cjk, files: [NotoSansCJK-Regular.ttc], hanzi: true, weight: 0.6}
 sungti: {package: fonts-arphic-gbsn00lp, files: [gbsn00lp.ttf], hanzi: true, weight: 3}
 uming: {package: fonts-arphic-uming, files: [uming.ttc], hanzi: true, weight: 2}
 ukai: {package: fonts-arphic-ukai, files: [ukai.ttc], hanzi: true, weight: 1.5}

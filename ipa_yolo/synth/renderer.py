@@ -29,8 +29,7 @@ class Renderer:
 
     def render(self, index: int, width: int, height: int) -> Sample:
         rng = Random(f"{self.spec.seed} {self.split} {index}")
-        # Most text reaches the detector near one size; headings and notes do not.
-        em = TEXT_SIZE * math.exp(rng.uniform(-0.5, 0.6) if rng.random() < 0.15 else rng.gauss(0, 0.1))
+        em = TEXT_SIZE * math.exp(self._size(rng))
         forme = np.zeros((round(height * EM / em), round(width * EM / em)), np.uint8)
         slope = rng.gauss(0, 0.018) if rng.random() < 0.6 else 0.0
         rows, symbols = [], []
@@ -53,6 +52,10 @@ class Renderer:
         table[:, :6] *= (x_scale, y_scale, x_scale, y_scale, y_scale, y_scale)
         image = print_and_scan(rng, forme, (width, height), self.wear)
         return Sample(image, table[:, :4], symbols, table[:, 4:])
+
+    def _size(self, rng: Random) -> float:
+        """As a logarithm. Most text reaches the detector near one size; headings and notes do not."""
+        return rng.uniform(-0.5, 0.6) if rng.random() < 0.15 else rng.gauss(0, 0.1)
 
     def _compose(self, rng: Random, forme: np.ndarray, slope: float) -> Iterator[tuple[Piece, float, float]]:
         """Rule the forme, and yield each piece of type with the start and baseline of its line."""

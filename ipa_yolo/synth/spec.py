@@ -37,6 +37,7 @@ class RenderSpec(Section):
     text: dict[str, NonNegativeFloat] = dict.fromkeys(GENRES, 1.0)
     alphabet: list[str] = Field(list(alphabet.SYMBOLS), min_length=1)
     characters: dict[str, PositiveFloat] = Field({})  # with these, sheets of single characters replace text
+    cells: bool = False  # a fixed set of table cells replaces text
 
     def wear_of(self, split: str) -> float:
         own = getattr(self, split).wear

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ipa_yolo import alphabet as abc
 from ipa_yolo.synth.characters import character_set
+from ipa_yolo.synth.foreign import SCRIPTS
 from ipa_yolo.synth.words import vocabulary
 
 
@@ -21,6 +22,7 @@ class Voice(Enum):
     PROSE = auto()
     CHINESE = auto()
     SMALL_CAPITALS = auto()
+    FOREIGN = auto()
 
 
 class Run(NamedTuple):
@@ -239,7 +241,7 @@ def dictionary(rng: Random) -> Runs:
         if kind < 0.68:
             word = rng.choice(short if kind < 0.28 else words)
             case = rng.random()
-            word = word.capitalize() if case < 0.12 else word.upper() if case < 0.15 else word
+            word = word.capitalize() if case < 0.12 else word.upper() if case < 0.17 else word
             yield Run(punctuated(rng, word), Voice.PROSE)
         elif kind < 0.74:
             yield Run(punctuated(rng, spelled_word(rng, rng.randrange(3), 0.4)) + maybe(rng, 0.1, "¹²³₁₂"))
@@ -275,7 +277,7 @@ def chinese_prose(rng: Random) -> Runs:
 def specimen(rng: Random) -> Runs:
     """Every symbol equally often, as in a chart, so that the rarest are learned too."""
     while True:
-        symbol = rng.choice(abc.SYMBOLS[1:])
+        symbol = rng.choice(abc.SYMBOLS[1:-1])
         if symbol in abc.CHINESE_PUNCTUATION + abc.CIRCLED_NUMBERS + abc.SHAPES:
             yield Run(hanzi(rng, 1) + symbol, Voice.CHINESE)
         elif symbol not in abc.UNDERLINES:
@@ -285,6 +287,17 @@ def specimen(rng: Random) -> Runs:
             yield Run(base + symbol + after + " ", Voice.PROSE)
 
 
+def foreign(rng: Random) -> Runs:
+    """A script that we do not read, alone or among words that we do."""
+    (word,), share = rng.choices(list(SCRIPTS), list(SCRIPTS.values())), rng.choice((0.4, 0.7, 1))
+    ours = rng.choice((dictionary, phonetic))(rng)
+    while True:
+        if rng.random() < share:
+            yield from (Run(word(rng) + maybe(rng, 0.15, ",.;"), Voice.FOREIGN), SPACE)
+        else:
+            yield from (next(ours), next(ours), SPACE)
+
+
 GENRES: dict[str, Callable[[Random], Runs]] = {
-    genre.__name__: genre for genre in (dialect, phonetic, orthography, dictionary, chinese_prose, specimen)
+    genre.__name__: genre for genre in (dialect, phonetic, orthography, dictionary, chinese_prose, specimen, foreign)
 }

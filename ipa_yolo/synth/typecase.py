@@ -77,11 +77,15 @@ class Style:
         self.phonetic = case.pick(rng)
         self.prose = self.phonetic if self.phonetic.mono or rng.random() < 0.7 else case.pick(rng)
         self.chinese = case.pick(rng, hanzi=True)
+        if rng.random() < 0.05 and self.chinese in case.hanzi:  # Chinese books set Latin in the hanzi's own fount
+            self.prose = self.chinese
         # Phonetic letters often come from another fount than the plain ones around them.
         self.extra_letters = case.pick(rng) if rng.random() < 0.15 else self.phonetic
         if self.extra_letters.italic != self.phonetic.italic:
             self.extra_letters = self.phonetic
         self.extra_size = sometimes(0.25, 0.88, 1.1, 1), sometimes(0.25, 0.9, 1.08, 1)
+        if self.phonetic.mono and rng.random() < 0.15:  # letters added to a typewriter are often too large
+            self.extra_size = rng.uniform(1, 1.15), rng.uniform(1.05, 1.22)
         self.stretch = sometimes(0.7, 0.87, 1.15, 1)
         self.slant = 0.0 if self.phonetic.italic or self.prose.italic else sometimes(0.04, 0.15, 0.28)
         typewriter = self.phonetic.mono or rng.random() < 0.05

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ipa_yolo import alphabet as abc
-from ipa_yolo.synth.fonts import EM, Face, Sort
+from ipa_yolo.synth.fonts import EM, Face, Sort, draw
+from ipa_yolo.synth.foreign import LIKE_OURS_IN_ITALIC
 from ipa_yolo.synth.shapes import DOTLESS_BARRED_I, slanted
 from ipa_yolo.synth.text import Run, Runs, Voice
 from ipa_yolo.synth.typecase import Style, TypeCase
@@ -18,6 +19,7 @@ RIGHT_OF_BASE = {"\u031a": 0.5, "\u0328": 0.22}  # in widths of the base
 _LIGATURE = re.compile(f"({'|'.join(sorted(abc.LIGATURES, key=len, reverse=True))})(?![\u0300-\u036f])")
 _STACK = re.compile(f"[{abc.RAISED_DIGITS}][{abc.LOWERED_DIGITS}]")
 _MAX_IDLE_RUNS = 200
+_OURS = frozenset(abc.SYMBOLS)
 
 
 class Piece(NamedTuple):
@@ -63,6 +65,8 @@ class Compositor:
         face = {Voice.PHONETIC: style.phonetic, Voice.CHINESE: style.chinese}.get(run.voice, style.prose)
         if run.voice is not Voice.CHINESE and not style.slant and rng.random() < 0.08:
             face = rng.choice(self.case.relatives[face])
+        if run.voice is Voice.FOREIGN and (lacking := set(run.text) - face.characters):
+            face = rng.choice(self.case.lenders(face, max(lacking)) or [face])
         # Headwords are set larger than the text around them, and Chinese notes smaller.
         sizes = (0.6, 0.85) if run.voice is Voice.CHINESE else (0.85, 1.3)
         self.size = rng.uniform(*sizes) if not style.pitch and rng.random() < 0.05 else 1.0
@@ -73,6 +77,8 @@ class Compositor:
         for index, symbol in enumerate(symbols):
             if symbol.isspace():
                 self._space(wide=symbol == "\t")
+            elif run.voice is Voice.FOREIGN and symbol not in _OURS:
+                self._foreign(face, symbol)
             elif abc.class_of(symbol) not in self.symbols:
                 self.base = None
             elif symbol in abc.MARKS:
@@ -88,6 +94,18 @@ class Compositor:
         self.pen += EM * self.rng.uniform(0.4, 1.6) if wide else 0
         self.after_space, self.base, self.previous = True, None, ""
 
+    def _foreign(self, face: Face, letter: str) -> None:
+        """Set solid, so that the letters of a joined script meet."""
+        self.base, sort = None, draw(face, letter)
+        if not sort or abc.UNREAD_LETTER not in self.symbols or (face.italic and letter in LIKE_OURS_IN_ITALIC):
+            return
+        sort = sort.scaled(self.style.stretch, 1)
+        if self.pen + sort.left + sort.width > self.width:
+            raise LineFullError
+        self.pieces.append(Piece(abc.UNREAD_LETTER, sort.ink, self.pen + sort.left, sort.top, 1, self.after_space))
+        self.pen += sort.advance
+        self.after_space, self.previous = False, letter
+
     def _shape(self, face: Face, symbol: str, voice: Voice, accented: bool, stacked: bool) -> Sort | None:
         style, rng = self.style, self.rng
         drawn = abc.RAISED.get(symbol) or abc.LOWERED.get(symbol) or style.substitutes.get(symbol, symbol)
@@ -97,6 +115,8 @@ class Compositor:
         if voice is Voice.CHINESE:
             sort = self.case.sort(rng, face, symbol)
             sort = sort and sort.scaled(style.hanzi_size * style.hanzi_width, style.hanzi_size)
+            if sort and symbol in abc.CIRCLED_NUMBERS and rng.random() < 0.2:  # a footnote's mark
+                return sort.scaled(0.55, 0.55)._replace(top=sort.top)
             return sort and sort._replace(top=sort.top + style.hanzi_drop)
         if not drawn.isascii() and drawn.isalpha():
             face = style.extra_letters if face is style.phonetic else face
