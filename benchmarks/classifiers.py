@@ -1,6 +1,6 @@
-"""Train the classifiers of the papers. Usage: classifiers.py MNIST RUNS digits|hanzi, with MNIST as imported.
+"""Train the classifiers of the papers. Usage: classifiers.py digits|hanzi|ablation RUNS [KEY=VALUE ...].
 
-Runs that are finished in the folder RUNS are not repeated.
+`digits` needs data=MNIST, as imported. Runs that are finished in the folder RUNS are not repeated.
 """
 
 import csv
@@ -41,13 +41,13 @@ def spread(values: list[float]) -> str:
     return f"{mean(values):.2%} ({min(values):.2%} to {max(values):.2%})"
 
 
-def digits(mnist: Path, runs: Path) -> None:
-    best = trained(runs / "mnist", "mnist", f"data={mnist}")
+def digits(runs: Path, keys: list[str]) -> None:
+    best = trained(runs / "mnist", "mnist", *keys)
     print(f"mnist: {best[ACCURACY][-1]:.2%} in {best['time'][-1] / 60:.1f} minutes", flush=True)
     figure = Figure((9, 3.2), layout="constrained")
     losses, accuracies = figure.subplots(1, 2)
     for recipe, colour in (("model-a", "C0"), ("lenet5", "C1")):
-        seeds = [trained(runs / f"{recipe}-{seed}", recipe, f"data={mnist}", f"seed={seed}") for seed in range(3)]
+        seeds = [trained(runs / f"{recipe}-{seed}", recipe, *keys, f"seed={seed}") for seed in range(3)]
         first, last = ([run[ACCURACY][epoch] for run in seeds] for epoch in (0, -1))
         print(f"{recipe}: {spread(last)}, seed 0 {last[0]:.2%}; after one epoch {spread(first)}", flush=True)
         for run in seeds:
@@ -59,23 +59,24 @@ def digits(mnist: Path, runs: Path) -> None:
     figure.savefig(runs / "digits.png")
 
 
-def hanzi(runs: Path) -> None:
-    print(f"googlenet: {trained(runs / 'googlenet', 'googlenet')[ACCURACY][-1]:.2%}", flush=True)
+def hanzi(runs: Path, keys: list[str]) -> None:
+    print(f"googlenet: {trained(runs / 'googlenet', 'googlenet', *keys)[ACCURACY][-1]:.2%}", flush=True)
     worn = yaml.safe_load(find_yaml("hanzi-common", "datasets").read_bytes())
     worn["render"]["val"]["wear"] = 1
     (runs / "worn.yaml").write_text(yaml.safe_dump(worn))
     report = subprocess.check_output([COMMAND, "eval", runs / "worn.yaml", "--model", runs / "googlenet", "--json"])
     print(f"googlenet on worn print: {json.loads(report)['accuracy_top1']:.2%}", flush=True)
 
-    def ablation(name: str) -> dict[str, list[float]]:
-        return trained(runs / name, "googlenet", "time=0.15", "fraction=0.25", *ABLATIONS[name])
+
+def ablation(runs: Path, keys: list[str]) -> None:
+    def without(name: str) -> dict[str, list[float]]:
+        return trained(runs / name, "googlenet", "time=0.15", "fraction=0.25", *keys, *ABLATIONS[name])
 
     # At once, so that whatever else the machine does slows them all alike.
     with ThreadPoolExecutor(len(ABLATIONS)) as pool:
-        for name, run in zip(ABLATIONS, pool.map(ablation, ABLATIONS), strict=True):
+        for name, run in zip(ABLATIONS, pool.map(without, ABLATIONS), strict=True):
             print(f"{name}: {run[ACCURACY][-1]:.2%} after {len(run['epoch'])} quarter epochs")
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[2]).resolve()
-    digits(Path(sys.argv[1]), folder) if sys.argv[3] == "digits" else hanzi(folder)
+    {"digits": digits, "hanzi": hanzi, "ablation": ablation}[sys.argv[1]](Path(sys.argv[2]).resolve(), sys.argv[3:])

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ipa_yolo.api import Reader, read
     from ipa_yolo.document import Document
     from ipa_yolo.errors import IpaYoloError
     from ipa_yolo.formats import write
-    from ipa_yolo.reader.reader import Reader, read
     from ipa_yolo.tasks.model import YOLOIPA
 
 __all__ = ["YOLOIPA", "Document", "IpaYoloError", "Reader", "read", "write"]
@@ -16,8 +16,8 @@ __all__ = ["YOLOIPA", "Document", "IpaYoloError", "Reader", "read", "write"]
 _MODULES = {
     "Document": "document",
     "IpaYoloError": "errors",
-    "Reader": "reader.reader",
-    "read": "reader.reader",
+    "Reader": "api",
+    "read": "api",
     "write": "formats",
     "YOLOIPA": "tasks.model",
 }

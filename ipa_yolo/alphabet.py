@@ -111,6 +111,11 @@ def mask_hanzi(text: str) -> str:
     return _HANZI.sub(UNREAD_HANZI, text)
 
 
+def comparable(truth: str, reading: str) -> tuple[str, str]:
+    """Where labels do not say which hanzi they are, all hanzi count as one."""
+    return (mask_hanzi(truth), mask_hanzi(reading)) if UNREAD_HANZI in truth else (truth, reading)
+
+
 def is_mark(symbol: str) -> bool:
     return len(symbol) == 1 and unicodedata.combining(symbol) > 0
 

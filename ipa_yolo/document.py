@@ -192,7 +192,7 @@ class Page:
 @dataclass(frozen=True)
 class Document:
     source: Path
-    pages: list[Page]
+    pages: Sequence[Page]
 
     @property
     def text(self) -> str:

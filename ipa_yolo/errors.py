@@ -1,6 +1,7 @@
 """The errors that a user can mend. Each carries its remedy and exit status."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -23,6 +24,15 @@ class UsageError(IpaYoloError):
     """An option, recipe, dataset or model is wrong, so nothing can be done."""
 
     exit_status = 2
+
+
+@contextmanager
+def indispensable() -> Iterator[None]:
+    """Around inputs without which the work cannot go on."""
+    try:
+        yield
+    except InputError as error:
+        raise UsageError(str(error)) from error
 
 
 def nearest(wrong: object, choices: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Read text files, and write files so that they appear whole or not at all."""
 
+import hashlib
 import json
 import os
 from collections.abc import Collection, Iterator
@@ -16,6 +17,20 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: not UTF-8 text", "Save it as UTF-8.") from error
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def move_into_place(source: Path, target: Path) -> None:
+    """A folder joins one that is there, in which a user may keep more."""
+    if source.is_dir() and target.is_dir():
+        for file in source.iterdir():
+            file.replace(target / file.name)
+    else:
+        source.replace(target)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from ipa_yolo.reader.crops import cut_crops
 from ipa_yolo.reader.network import OnnxNetwork
 from ipa_yolo.synth.catalogue import installed_fonts
 from ipa_yolo.tasks.model import train_recipe
-from ipa_yolo.tasks.predictor import TorchNetwork
+from ipa_yolo.tasks.torch_network import TorchNetwork
 
 HANZI = {
     "render": {

@@ -17,7 +17,7 @@ from ipa_yolo.handwriting.glyphs import font_glyphs, hand_glyphs, source_face
 from ipa_yolo.reader.network import OnnxNetwork
 from ipa_yolo.tasks.generate.measures import generated, kid, recognised
 from ipa_yolo.tasks.model import train_recipe
-from ipa_yolo.tasks.predictor import TorchNetwork
+from ipa_yolo.tasks.torch_network import TorchNetwork
 
 TEXT = "天地玄黄宇宙洪荒日月盈昃辰宿列张寒来暑往秋收冬藏川小儿以心们"
 TINY = {"imgsz": 32, "width": 4, "blocks": 1, "fraction": 20, "characters": 20, "plots": False}

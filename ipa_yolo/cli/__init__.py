@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -30,7 +31,7 @@ app.add_typer(hanzi.app, name="hanzi")
 
 _EXTRAS = dict.fromkeys(("torch", "torchvision", "ultralytics", "onnx", "matplotlib"), "train")
 _EXTRAS |= dict.fromkeys(("label_studio_sdk", "httpx"), "label-studio")
-_EXTRAS |= {"fiftyone": "fiftyone"}
+_EXTRAS |= {"fiftyone": "fiftyone", "distributed": "dask"}
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,6 +52,7 @@ def _options(
 def main() -> None:
     # NumPy's idle BLAS threads spin, and take a core from the pages being read.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.filterwarnings("ignore", module="PIL")  # what matters of a damaged file comes as an error
     try:
         app()
     except IpaYoloError as error:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +10,7 @@ from ipa_yolo import alphabet
 from ipa_yolo.cli.messages import emit, say
 from ipa_yolo.cli.models import ultralytics_session
 from ipa_yolo.cli.options import ModelOption, SplitOption
-from ipa_yolo.errors import InputError, UsageError
+from ipa_yolo.errors import InputError
 
 _CLASSES = 40
 _RATES = {
@@ -64,24 +63,22 @@ def evaluate(
 ) -> None:
     """Measure the errors of a model."""
     from ipa_yolo.data.dataset import is_dataset, open_dataset
-    from ipa_yolo.data.transcribed import transcribed_pages
+    from ipa_yolo.data.transcribed import required_pages
     from ipa_yolo.evaluate.reading import evaluate_dataset, evaluate_pages
-    from ipa_yolo.reader.network import open_networks
+    from ipa_yolo.reader.network import Networks
     from ipa_yolo.reader.reader import Reader
 
-    path, failures = Path(data), list[InputError]()
-    if generator := open_networks(model).get("generate"):
+    networks, failures = Networks(model), list[InputError]()
+    if generator := networks.own.get("generate"):
         with ultralytics_session():
             from ipa_yolo.tasks.generate.measures import evaluate_generator
 
             report = evaluate_generator(generator, open_dataset(data))
     elif is_dataset(data):
         dataset = open_dataset(data)
-        report = evaluate_dataset(model, dataset.split(split or dataset.usual_split))
-    elif pages := transcribed_pages(path):
-        report = evaluate_pages(Reader(model), pages, failures.append)
+        report = evaluate_dataset(networks, dataset.split(split or dataset.usual_split))
     else:
-        raise UsageError(f"{data}: neither a data.yaml nor pages with NAME.gt.txt beside them")
+        report = evaluate_pages(Reader(networks), required_pages(data), failures.append)
     emit(json.dumps(report, ensure_ascii=False) if as_json else "\n".join(_table(report)))
     for failure in failures:
         say(failure)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import typer
 
@@ -13,14 +13,26 @@ T = TypeVar("T")
 
 
 def say(message: object) -> None:
-    typer.echo(message, err=True)
+    if sys.stderr.isatty() and "tqdm" in sys.modules:
+        sys.modules["tqdm"].tqdm.write(str(message), sys.stderr)  # above a bar, not through it
+    else:
+        typer.echo(message, err=True)
 
 
-def progress(items: Iterable[T], unit: str) -> Iterable[T]:
+def _bar(items: Iterable[T] | None, total: int | None, unit: str) -> Any:
     """Shown once a job has taken a second; in a log, only now and then."""
     from tqdm import tqdm
 
-    return tqdm(items, unit=f" {unit}", delay=1, mininterval=0.2 if sys.stderr.isatty() else 5)
+    delay, interval = (1, 0.2) if sys.stderr.isatty() else (5, 5)
+    return tqdm(items, total=total, unit=f" {unit}", delay=delay, mininterval=interval, smoothing=0.02)
+
+
+def progress(items: Iterable[T], unit: str) -> Iterable[T]:
+    return _bar(items, None, unit)
+
+
+def counter(total: int, unit: str) -> Any:
+    return _bar(None, total, unit)
 
 
 @contextmanager

@@ -1,17 +1,66 @@
 """ipa-yolo read"""
 
+import errno
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ipa_yolo.cli.messages import emit, say
+from ipa_yolo.cli.messages import counter, emit, say
 from ipa_yolo.cli.options import ModelOption, PagesOption, page_numbers
-from ipa_yolo.errors import InputError, UsageError
+from ipa_yolo.errors import InputError, IpaYoloError, UsageError
+
+if TYPE_CHECKING:
+    from ipa_yolo.batch.job import Item, Job
+    from ipa_yolo.batch.workers import Setup, Workers
+
+
+def _workers(setup: "Setup", pages: int, device: str, scheduler: str | None) -> "Workers":
+    from ipa_yolo.api import Reader
+    from ipa_yolo.batch.workers import Processes, Threads
+
+    if scheduler:
+        from ipa_yolo.integrations.cluster import Cluster
+
+        return Cluster(scheduler, setup)
+    return Processes(setup, pages) if pages > 1 and device == "cpu" else Threads(Reader(setup.models, device))
+
+
+def _show(job: "Job", item: "Item", is_first: bool) -> None:
+    (form,) = job.formats
+    if not isinstance(contents := form.write(item.document, job.options), Iterator):
+        raise UsageError(f"{item.source}: its pages need a file each", "Name a folder with -o.")
+    emit(b"" if is_first else form.separator or b"")
+    for chunk in contents:
+        emit(chunk)
+
+
+def _run(job: "Job", workers: "Workers", to_folder: bool) -> int:
+    """Returns the number of inputs that were written."""
+    written = 0
+    with counter(job.pages_left, "pages") as pages:
+        for item in job.read(workers, pages.update):
+            try:
+                if item.error:
+                    raise item.error
+                if not to_folder:
+                    _show(job, item, not written)
+                elif not item.is_written:
+                    job.write(item)
+                    say(f"{item.source} -> {item.outputs[0]}" + " …" * (len(item.outputs) > 1))
+                written += 1
+            except InputError as error:
+                say(error)
+    job.finish()
+    return written
 
 
 def read(
-    inputs: Annotated[list[Path], typer.Argument(help="PNG, JPEG, TIFF or PDF files, or folders.", readable=False)],
+    inputs: Annotated[list[Path], typer.Argument(help="Images, PDF files, or folders of them.", readable=False)],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write DIR/STEM.txt, not to the screen.")
     ] = None,
@@ -27,35 +76,34 @@ def read(
     profile: Annotated[
         str, typer.Option(help="Spell pronunciations as printed, or for ipa, clts or panphon.")
     ] = "printed",
+    device: Annotated[str, typer.Option(help="cpu, cuda, or the number of a GPU.")] = "cpu",
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster.")] = None,
 ) -> None:
-    """Read pages into text, tables and entries."""
-    from ipa_yolo.formats import FORMATS, Options, check_choices, write
-    from ipa_yolo.reader.inputs import expand, output_stems
-    from ipa_yolo.reader.reader import Reader
+    """Read pages into text, tables and entries. A job that was stopped goes on when it is started again."""
+    from ipa_yolo.batch.job import Job
+    from ipa_yolo.batch.workers import Setup, reader_for
+    from ipa_yolo.formats import FORMATS, Options, check_choices
+    from ipa_yolo.reader.inputs import expand
 
     names = list(dict.fromkeys(name.strip().lower() for name in formats.split(",")))
     check_choices(names, profile)
-    chosen, numbers = [FORMATS[name] for name in names], page_numbers(pages)
-    files = expand(inputs)
+    chosen, spans, files = [FORMATS[name] for name in names], page_numbers(pages), expand(inputs, but=output)
     if output is None and (len(chosen) > 1 or chosen[0].needs_folder or (chosen[0].separator is None and files[1:])):
         raise UsageError("This output does not fit on standard output", "Name a folder with -o.")
     if output and output.exists() and not output.is_dir():
         raise UsageError(f"{output} is not a folder")
-    stems = output_stems(files, output or Path(), [form.suffix for form in chosen])
-    written = 0
-    for stem, result in zip(stems, Reader(model).read_all(files, numbers), strict=True):
+    if scheduler and device != "cpu":
+        raise UsageError("The workers of a cluster read on their CPUs", "Leave out --device.")
+    models = tuple(os.path.abspath(path) if os.path.exists(path) else path for path in model or ())
+    setup = Setup(models, reader_for(models, 1).networks.digest)
+    with ExitStack() as stack:
+        folder = output or Path(stack.enter_context(TemporaryDirectory()))
+        job = Job(files, spans, f"{setup.digest} {device}", folder, chosen, Options(long, profile))
+        workers = stack.enter_context(closing(_workers(setup, job.pages_left, device, scheduler)))
         try:
-            if isinstance(result, InputError):
-                raise result
-            if output:
-                for form in chosen:
-                    write(result, output / (stem + form.suffix), form.name, long, profile)
-                say(f"{result.source} -> {output / stem}{','.join(form.suffix for form in chosen)}")
-            elif isinstance(contents := chosen[0].write(result, Options(long, profile)), bytes):
-                emit((chosen[0].separator or b"") * bool(written) + contents)
-            else:
-                raise UsageError(f"{result.source}: its pages need a file each", "Name a folder with -o.")
-            written += 1
-        except InputError as error:
-            say(error)
+            written = _run(job, workers, output is not None)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise IpaYoloError(f"{folder}: {error.strerror}", "Make room; the same command goes on.") from error
+            raise
     raise typer.Exit(int(written < len(files)))

@@ -11,7 +11,7 @@ import numpy as np
 from ipa_yolo import alphabet
 from ipa_yolo.config import checked, find_yaml, read_yaml
 from ipa_yolo.data.labels import companion, read_boxes, read_setting
-from ipa_yolo.errors import InputError, UsageError, nearest
+from ipa_yolo.errors import UsageError, indispensable, nearest
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pages
 from ipa_yolo.sample import Sample
@@ -52,10 +52,8 @@ def page_name(file: str, number: int | None) -> str:
 
 def load_image(path: Path) -> np.ndarray:
     """For work that cannot go on without it."""
-    try:
+    with indispensable():
         return next(load_pages(path)).grey
-    except InputError as error:
-        raise UsageError(str(error)) from error
 
 
 class StoredSplit:

@@ -11,6 +11,7 @@ from ipa_yolo.reader.ink import Ink
 from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.layout.marks import attach_marks
 from ipa_yolo.reader.load import PageImage
+from ipa_yolo.reader.page import completed
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Label, Sample
 
@@ -44,9 +45,10 @@ def _rows(page: Page) -> list[list[list[int]]]:
 
 def read_lines(reader: Reader, grey: np.ndarray, upright: bool = False) -> Reading:
     """With `upright`, the page is first turned as the reader turns it, and made dark on light."""
+    found = find_glyphs(reader.recogniser, grey)
     if upright:
-        grey = find_glyphs(reader.recogniser, grey).grey
-    page = reader.read_page(PageImage(1, grey))
+        grey, found = found.grey, found._replace(turns=0, inverted=False)
+    page = completed(reader.recogniser, PageImage(1, grey), found)
     glyphs, lines = page.glyphs, _rows(page)
     # Baselines belong to the upright page, and vertical text has none to learn from.
     level = {row for b in page.blocks if not b.direction for line in b.lines for row in line.rows}
@@ -69,12 +71,17 @@ def as_glyphs(sample: Sample) -> Glyphs:
     return Glyphs(sample.symbols, sample.boxes, certain[:, 0], classes, certain, baselines, sizes, 99 * (starts - 0.5))
 
 
+def true_page(sample: Sample) -> Page:
+    """Labels have no order, so they are arranged as the reader's glyphs are."""
+    glyphs = as_glyphs(sample)
+    return Page(1, 0, 0, *arrange(glyphs, Ink(sample.image, sample.text_size, 0, glyphs)))
+
+
 def labelled_lines(sample: Sample) -> list[Line]:
-    """Labels have no order, so they are arranged as the reader's glyphs are. What fits no line comes last."""
+    """What fits no line comes last."""
     if not sample.symbols:
         return []
-    glyphs, labels = as_glyphs(sample), sample.labels
-    lines = _rows(Page(1, 0, 0, *arrange(glyphs, Ink(sample.image, sample.text_size, 0, glyphs))))
+    labels, lines = sample.labels, _rows(true_page(sample))
     placed = {row for line in lines for word in line for row in word}
     lines += [[[row]] for row in range(len(labels)) if row not in placed]
     return [[[labels[row] for row in word] for word in line] for line in lines]

@@ -13,7 +13,7 @@ from ipa_yolo.data.alignment import Aligner, Character, Span, Unit, bases_of, ch
 from ipa_yolo.data.blanking import blanked, covered
 from ipa_yolo.data.cutting import Cutter
 from ipa_yolo.data.lines import Reading, flat, read_lines
-from ipa_yolo.errors import InputError, UsageError
+from ipa_yolo.errors import UsageError, indispensable
 from ipa_yolo.files import read_text
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import PAGE_SUFFIXES, load_pages
@@ -39,6 +39,13 @@ def transcribed_pages(location: Path) -> dict[Path, Path]:
     """The pages at or below a path that have a NAME.gt.txt, each with that file."""
     pages = files_in(location) if location.is_dir() else [location] * (location.suffix.lower() in PAGE_SUFFIXES)
     return {page: truth for page in pages if (truth := page.with_suffix(TRANSCRIPTION)).is_file()}
+
+
+def required_pages(location: str | Path) -> dict[Path, Path]:
+    """For data that is no dataset, and so has to be such pages."""
+    if not (pages := transcribed_pages(Path(location))):
+        raise UsageError(f"{location}: neither a data.yaml nor pages with NAME.gt.txt beside them")
+    return pages
 
 
 def _place(units: list[Unit], truth: list[Character], unused: str) -> range | None:
@@ -118,11 +125,9 @@ def align_page(reading: Reading, text: str) -> Aligned:
 def align_file(reader: Reader, page: Path, transcription: Path) -> Iterator[Aligned]:
     """Each page of a file. Form feeds part the transcription into pages."""
     texts = read_text(transcription).split("\f")
-    try:
+    with indispensable():
         for number, grey in load_pages(page):
             whole = len(texts) == 1  # then each page looks for its lines in all of it
             text = texts[0] if whole else "".join(texts[number - 1 : number])
             aligned = align_page(read_lines(reader, grey, upright=True), text)
             yield aligned._replace(characters=0) if whole and number > 1 else aligned
-    except InputError as error:
-        raise UsageError(str(error)) from error

@@ -6,19 +6,15 @@ from typing import Any
 
 from ipa_yolo import alphabet
 from ipa_yolo.data.dataset import Split
-from ipa_yolo.data.lines import as_glyphs
-from ipa_yolo.document import Page
+from ipa_yolo.data.lines import true_page
 from ipa_yolo.errors import InputError
 from ipa_yolo.evaluate.boxes import BoxErrors
 from ipa_yolo.evaluate.crops import evaluate_crops
 from ipa_yolo.evaluate.text import TextErrors
 from ipa_yolo.files import read_text
-from ipa_yolo.reader.ink import Ink
-from ipa_yolo.reader.layout import arrange
 from ipa_yolo.reader.load import PageImage
-from ipa_yolo.reader.network import Models, open_networks
+from ipa_yolo.reader.network import Networks
 from ipa_yolo.reader.reader import Reader
-from ipa_yolo.sample import Sample
 
 
 def evaluate_pages(reader: Reader, pages: dict[Path, Path], failed: Callable[[InputError], None]) -> dict[str, Any]:
@@ -35,23 +31,14 @@ def evaluate_pages(reader: Reader, pages: dict[Path, Path], failed: Callable[[In
     return total.report() | {"files": files}
 
 
-def true_page(sample: Sample) -> Page:
-    """Labels have no order, so they are arranged as the reader's glyphs are."""
-    glyphs = as_glyphs(sample)
-    return Page(1, 0, 0, *arrange(glyphs, Ink(sample.image, sample.text_size, 0, glyphs)))
-
-
-def evaluate_dataset(models: Models, samples: Split) -> dict[str, Any]:
+def evaluate_dataset(networks: Networks, samples: Split) -> dict[str, Any]:
     """A classifier on its own is scored on the true boxes; otherwise the whole reader is."""
-    if list(networks := open_networks(models)) == ["classify"]:
-        return evaluate_crops(networks["classify"], samples)
-    reader, text, boxes = Reader(models), TextErrors(), BoxErrors()
+    if list(networks.own) == ["classify"]:
+        return evaluate_crops(networks.classifier, samples)
+    reader, text, boxes = Reader(networks), TextErrors(), BoxErrors()
     for index in range(len(samples)):
         sample = samples[index]
         page = reader.read_page(PageImage(1, sample.image))
-        texts = [true_page(sample).text, page.text]
-        if alphabet.HANZI in sample.symbols:  # the labels do not say which they are
-            texts = list(map(alphabet.mask_hanzi, texts))
-        text.add(*texts)
+        text.add(*alphabet.comparable(true_page(sample).text, page.text))
         boxes.add(sample, page.glyphs)
     return text.report() | boxes.report()

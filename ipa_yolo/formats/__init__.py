@@ -1,14 +1,15 @@
 """The output formats, one writer a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ipa_yolo.document import Document
 from ipa_yolo.errors import UsageError, nearest
-from ipa_yolo.files import replacing
-from ipa_yolo.formats.options import Options
+from ipa_yolo.files import move_into_place
+from ipa_yolo.formats.options import Folder, Options
 from ipa_yolo.lists.profiles import PROFILES
 
 
@@ -19,8 +20,9 @@ class Format(NamedTuple):
     needs_folder: bool = False
 
     @property
-    def write(self) -> Callable[[Document, Options], bytes | dict[str, bytes]]:
-        """Gives a file's contents, or those of several by their names. Each writer loads its own libraries."""
+    def write(self) -> Callable[[Document, Options], Iterator[bytes] | Folder]:
+        """Gives a file's contents piece by piece, so that a book need not fit in memory; or several files."""
+        # Each writer loads its own libraries.
         return import_module(f"ipa_yolo.formats.{self.name}").write
 
 
@@ -61,8 +63,13 @@ def write(
     if path.exists() and document.source.exists() and path.samefile(document.source):
         raise UsageError(f"{path}: the output would replace its own input")
     contents = FORMATS[format].write(document, Options(long, profile))
-    files = {path / name: data for name, data in contents.items()} if isinstance(contents, dict) else {path: contents}
-    for file, data in files.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as partial:
-            partial.write_bytes(data)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".ipa-yolo-", dir=path.parent) as scratch:
+        if isinstance(contents, Folder):
+            (draft := Path(scratch, "draft")).mkdir()
+            for name, data in contents.files:
+                (draft / name).write_bytes(data)
+        else:
+            with (draft := Path(scratch, "draft")).open("wb") as file:
+                file.writelines(contents)
+        move_into_place(draft, path)

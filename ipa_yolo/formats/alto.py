@@ -1,9 +1,10 @@
 """ALTO 4.3."""
 
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ipa_yolo.document import Block, Cell, Document, Line, Page, Word
-from ipa_yolo.formats.markup import add, as_xml, lowest_confidence, pixels, source_name
+from ipa_yolo.formats.markup import XML, add, lowest_confidence, pixels, source_name, streamed
 from ipa_yolo.formats.options import Options
 
 
@@ -43,7 +44,17 @@ def _block(space: Element, page: Page, block: Block, name: str) -> None:
             _text_block(composed, page, part, f"{name}_{index}", block)
 
 
-def write(document: Document, _options: Options) -> bytes:
+def _sheet(page: Page) -> Element:
+    size = {"WIDTH": page.width, "HEIGHT": page.height}
+    printed = {"PRINTED_IMG_NR": page.printed_number} if page.printed_number else {}
+    sheet = add(None, "Page", ID=f"p{page.number}", PHYSICAL_IMG_NR=page.number, **size, **printed)
+    space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, **size)
+    for index, block in enumerate(page.blocks):
+        _block(space, page, block, f"p{page.number}_b{index}")
+    return sheet
+
+
+def write(document: Document, _options: Options) -> Iterator[bytes]:
     root = Element("alto", xmlns="http://www.loc.gov/standards/alto/ns-v4#", SCHEMAVERSION="4.3")
     description = add(root, "Description")
     add(description, "MeasurementUnit", "pixel")
@@ -51,11 +62,4 @@ def write(document: Document, _options: Options) -> bytes:
     tags, layout = add(root, "Tags"), add(root, "Layout")
     for kind in sorted({block.kind for page in document.pages for block in page.blocks}):
         add(tags, "LayoutTag", ID=kind, LABEL=kind)
-    for page in document.pages:
-        size = {"WIDTH": page.width, "HEIGHT": page.height}
-        printed = {"PRINTED_IMG_NR": page.printed_number} if page.printed_number else {}
-        sheet = add(layout, "Page", ID=f"p{page.number}", PHYSICAL_IMG_NR=page.number, **size, **printed)
-        space = add(sheet, "PrintSpace", HPOS=0, VPOS=0, **size)
-        for index, block in enumerate(page.blocks):
-            _block(space, page, block, f"p{page.number}_b{index}")
-    return as_xml(root)
+    return streamed(root, layout, map(_sheet, document.pages), XML)

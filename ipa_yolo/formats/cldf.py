@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ipa_yolo.document import Document
 from ipa_yolo.formats.markup import source_name
-from ipa_yolo.formats.options import Options
+from ipa_yolo.formats.options import Folder, Options
 from ipa_yolo.lists.entries import Table, contents
 from ipa_yolo.lists.profiles import PROFILES
 from ipa_yolo.lists.readings import long_form
@@ -72,7 +72,7 @@ def _table(url: str, component: str, columns: dict[str, str], **references: str)
     return {"url": url, "dc:conformsTo": _TERMS + component, "tableSchema": schema}
 
 
-def write(document: Document, options: Options) -> dict[str, bytes]:
+def write(document: Document, options: Options) -> Folder:
     languages: dict[str, int] = {}
     meanings: dict[str, int] = {}
     rows = []
@@ -93,9 +93,10 @@ def write(document: Document, options: Options) -> dict[str, bytes]:
             _table("parameters.csv", "ParameterTable", _NAMED),
         ],
     }
-    return {
+    files = {
         "forms.csv": _csv(_FORM, rows),
         "languages.csv": _csv(_NAMED, enumerate(languages, 1)),
         "parameters.csv": _csv(_NAMED, enumerate(meanings, 1)),
         "Wordlist-metadata.json": json.dumps(metadata, ensure_ascii=False, indent=2).encode(),
     }
+    return Folder(files.items())

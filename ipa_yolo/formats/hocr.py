@@ -1,9 +1,10 @@
 """hOCR 1.2."""
 
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from ipa_yolo.document import Block, Document, Line, Page, Word
-from ipa_yolo.formats.markup import add, as_xml, lowest_confidence, pixels, source_name
+from ipa_yolo.formats.markup import XML, add, lowest_confidence, pixels, source_name, streamed
 from ipa_yolo.formats.options import Options
 
 _AREAS = {"table": "ocr_table", "figure": "ocr_photo", "page_number": "ocr_pageno", "foot": "ocr_footer"}
@@ -27,7 +28,15 @@ def _block(parent: Element, page: Page, block: Block) -> None:
             add(span, "span", word.text, class_="ocrx_word", title=title).tail = " "
 
 
-def write(document: Document, _options: Options) -> bytes:
+def _sheet(page: Page, image: str) -> Element:
+    title = f'image "{image}"; bbox 0 0 {page.width} {page.height}; ppageno {page.number - 1}'
+    sheet = add(None, "div", class_="ocr_page", id=f"page_{page.number}", title=title)
+    for block in page.blocks:
+        _block(sheet, page, block)
+    return sheet
+
+
+def write(document: Document, _options: Options) -> Iterator[bytes]:
     root, name = Element("html", xmlns="http://www.w3.org/1999/xhtml"), source_name(document)
     head, body = add(root, "head"), add(root, "body")
     add(head, "title", name)
@@ -35,10 +44,6 @@ def write(document: Document, _options: Options) -> bytes:
     add(head, "meta", name="ocr-system", content="ipa-yolo")
     add(head, "meta", name="ocr-capabilities", content=" ".join(_CLASSES))
     quoted = name.replace("\\", "\\\\").replace('"', '\\"')
-    for page in document.pages:
-        title = f'image "{quoted}"; bbox 0 0 {page.width} {page.height}; ppageno {page.number - 1}'
-        sheet = add(body, "div", class_="ocr_page", id=f"page_{page.number}", title=title)
-        for block in page.blocks:
-            _block(sheet, page, block)
+    sheets = (_sheet(page, quoted) for page in document.pages)
     # An HTML parser takes <div/> for an opening tag.
-    return as_xml(root, "<!DOCTYPE html>\n", short_empty=False)
+    return streamed(root, body, sheets, XML + "<!DOCTYPE html>\n", short_empty_elements=False)

@@ -1,13 +1,14 @@
 """A proof sheet in one file: each line's picture above its text, with the doubtful glyphs marked."""
 
 from base64 import b64encode
-from xml.etree.ElementTree import Element, tostring
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
 
 from PIL import Image
 
 from ipa_yolo import alphabet
 from ipa_yolo.document import Document, Line, Page
-from ipa_yolo.formats.markup import add, source_name
+from ipa_yolo.formats.markup import add, source_name, streamed
 from ipa_yolo.formats.options import DOUBTFUL, Options
 from ipa_yolo.formats.pictures import jpeg, with_pictures
 
@@ -35,7 +36,7 @@ def _picture(page: Page, picture: Image.Image, line: Line, direction: int) -> di
         min(page.width, right + margin),
         min(page.height, bottom + margin),
     )
-    strip = picture.crop(box).convert("L").rotate(direction, expand=True)
+    strip = picture.crop(box).rotate(direction, expand=True)
     strip = strip.reduce(max(1, int(em / _EM / 1.2)))
     scale = _EM / em * max(box[2] - box[0], box[3] - box[1]) / max(strip.size)
     source = "data:image/jpeg;base64," + b64encode(jpeg(strip, 70)).decode()
@@ -65,7 +66,20 @@ def _caption(caption: Element, page: Page, line: Line) -> None:
                 _append_text(caption, text)
 
 
-def write(document: Document, _options: Options) -> bytes:
+def _section(page: Page, picture: Image.Image) -> Element:
+    section = add(None, "section")
+    add(section, "h2", f"Page {page.number}")
+    for block in (block for block in page.blocks if block.lines):
+        if block.kind != "text":
+            add(section, "h3", block.kind.replace("_", " "))
+        for line in block.lines:
+            figure = add(section, "figure")
+            add(figure, "img", **_picture(page, picture, line, block.direction))
+            _caption(add(figure, "figcaption"), page, line)
+    return section
+
+
+def write(document: Document, _options: Options) -> Iterator[bytes]:
     root = Element("html")
     head, body = add(root, "head"), add(root, "body")
     add(head, "meta", charset="utf-8")
@@ -74,14 +88,4 @@ def write(document: Document, _options: Options) -> bytes:
     add(head, "title", source_name(document))
     add(head, "style", _STYLE)
     add(body, "h1", source_name(document))
-    for page, picture in with_pictures(document):
-        section = add(body, "section")
-        add(section, "h2", f"Page {page.number}")
-        for block in (block for block in page.blocks if block.lines):
-            if block.kind != "text":
-                add(section, "h3", block.kind.replace("_", " "))
-            for line in block.lines:
-                figure = add(section, "figure")
-                add(figure, "img", **_picture(page, picture, line, block.direction))
-                _caption(add(figure, "figcaption"), page, line)
-    return ("<!DOCTYPE html>\n" + tostring(root, "unicode", method="html") + "\n").encode()
+    return streamed(root, body, with_pictures(document, _section, colour=False), "<!DOCTYPE html>\n", method="html")

@@ -1,7 +1,10 @@
 """JSON with every glyph's box, confidence and alternatives. docs/formats.md describes it."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
+
+import orjson
 
 from ipa_yolo import alphabet
 from ipa_yolo.document import Block, Cell, Document, Line, Page, Word
@@ -12,8 +15,14 @@ VERSION = 1
 
 def _page(page: Page) -> dict[str, Any]:
     def glyph(row: int, underline: int) -> dict[str, Any]:
-        best, *others = ({"text": text, "confidence": confidence} for text, confidence in page.guesses(row))
-        return best | {"box": page.boxes[row], "underline": alphabet.UNDERLINE_NAMES[underline], "alternatives": others}
+        (text, confidence), *others = page.guesses(row)
+        return {
+            "text": text,
+            "confidence": confidence,
+            "box": page.boxes[row],
+            "underline": alphabet.UNDERLINE_NAMES[underline],
+            "alternatives": [{"text": text, "confidence": confidence} for text, confidence in others],
+        }
 
     def word(word: Word) -> dict[str, Any]:
         return {"text": word.text, "box": page.box(word), "glyphs": list(map(glyph, word.rows, word.underlines))}
@@ -43,7 +52,10 @@ def _page(page: Page) -> dict[str, Any]:
     return {"number": page.number, **size, "blocks": list(map(block, page.blocks))}
 
 
-def write(document: Document, _options: Options) -> bytes:
-    contents = {"version": VERSION, "source": str(document.source), "pages": list(map(_page, document.pages))}
+def write(document: Document, _options: Options) -> Iterator[bytes]:
     # A file name that is not Unicode becomes an escape, which is valid JSON.
-    return (json.dumps(contents, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+    source = json.dumps(str(document.source), ensure_ascii=False).encode(errors="backslashreplace")
+    yield b'{"version":%d,"source":%s,"pages":[' % (VERSION, source)
+    for index, page in enumerate(document.pages):
+        yield b"," * bool(index) + orjson.dumps(_page(page))
+    yield b"]}\n"

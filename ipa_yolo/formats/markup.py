@@ -1,9 +1,13 @@
 """What the XML and HTML writers share. They build trees, so that a page's text can never become markup."""
 
 import math
-from xml.etree.ElementTree import Element, SubElement, tostring
+from collections.abc import Iterable, Iterator
+from typing import Any
+from xml.etree.ElementTree import Comment, Element, tostring
 
 from ipa_yolo.document import Block, Cell, Document, Line, Page, Word
+
+XML = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
 def source_name(document: Document) -> str:
@@ -11,10 +15,12 @@ def source_name(document: Document) -> str:
     return "".join(character if character.isprintable() else "\ufffd" for character in document.source.name)
 
 
-def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
+def add(parent: Element | None, tag: str, text: str | None = None, /, **attributes: object) -> Element:
     """An attribute's name may end in an underscore, which is dropped."""
-    element = SubElement(parent, tag, {name.rstrip("_"): str(value) for name, value in attributes.items()})
+    element = Element(tag, {name.rstrip("_"): str(value) for name, value in attributes.items()})
     element.text = text
+    if parent is not None:
+        parent.append(element)
     return element
 
 
@@ -27,6 +33,10 @@ def lowest_confidence(page: Page, word: Word) -> float:
     return min(page.confidences[row] for row in word.rows)
 
 
-def as_xml(root: Element, prologue: str = "", short_empty: bool = True) -> bytes:
-    body = tostring(root, "unicode", short_empty_elements=short_empty)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{prologue}{body}\n'.encode()
+def streamed(root: Element, parent: Element, pages: Iterable[Element], prologue: str, **style: Any) -> Iterator[bytes]:
+    """The tree with the pages at the end of `parent`, of which only one is in memory at a time."""
+    parent.append(Comment("pages"))  # no text can look like it, since < is escaped
+    before, after = tostring(root, "unicode", **style).split("<!--pages-->")
+    yield (prologue + before).encode()
+    yield from (tostring(page, "unicode", **style).encode() for page in pages)
+    yield (after + "\n").encode()

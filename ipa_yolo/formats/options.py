@@ -1,5 +1,6 @@
-"""What a user can choose about the output."""
+"""What the writers are given, and what some of them give back."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 DOUBTFUL = 0.6  # a glyph with less confidence is marked for the proofreader
@@ -8,3 +9,7 @@ DOUBTFUL = 0.6  # a glyph with less confidence is marked for the proofreader
 class Options(NamedTuple):
     long: bool = False  # tables as one row for each character, place and reading
     profile: str = "printed"  # the spelling of pronunciations in entries and in the long form
+
+
+class Folder(NamedTuple):
+    files: Iterable[tuple[str, bytes]]  # names and contents

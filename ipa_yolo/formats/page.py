@@ -1,12 +1,13 @@
 """PAGE XML of 2019. A file holds one page, so a longer document becomes a folder of them."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import count
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from ipa_yolo.document import Block, Cell, Document, Line, Page, Word
-from ipa_yolo.formats.markup import add, as_xml, lowest_confidence, pixels, source_name
-from ipa_yolo.formats.options import Options
+from ipa_yolo.formats.markup import XML, add, lowest_confidence, pixels, source_name
+from ipa_yolo.formats.options import Folder, Options
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 _TYPES = {"text": "paragraph", "head": "header", "foot": "footer", "margin": "marginalia", "page_number": "page-number"}
@@ -60,9 +61,9 @@ def _one_page(page: Page, image: str) -> bytes:
         order, writer = add(add(sheet, "ReadingOrder"), "OrderedGroup", id="order"), _Writer(page)
         for index, block in enumerate(page.blocks):
             add(order, "RegionRefIndexed", index=index, regionRef=writer.region(sheet, block).get("id"))
-    return as_xml(root)
+    return f"{XML}{tostring(root, 'unicode')}\n".encode()
 
 
-def write(document: Document, _options: Options) -> bytes | dict[str, bytes]:
-    files = {f"{page.number:04}.xml": _one_page(page, source_name(document)) for page in document.pages}
-    return files if len(files) > 1 else files.popitem()[1]
+def write(document: Document, _options: Options) -> Iterator[bytes] | Folder:
+    files = ((f"{page.number:04}.xml", _one_page(page, source_name(document))) for page in document.pages)
+    return Folder(files) if len(document.pages) > 1 else (contents for _, contents in files)

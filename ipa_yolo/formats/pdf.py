@@ -3,14 +3,16 @@
 import io
 import zlib
 from collections.abc import Iterator
-from functools import cache
-from itertools import pairwise
-from typing import Any
+from functools import cache, partial
+from itertools import islice, pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
-from pikepdf import Dictionary, Name, Object, Pdf, Stream, String
+from pikepdf import Dictionary, Job, Name, Pdf, Stream, String
 from PIL import Image
 
 from ipa_yolo.document import Document, Line, Page
@@ -19,6 +21,7 @@ from ipa_yolo.formats.options import Options
 from ipa_yolo.formats.pictures import jpeg, with_pictures
 
 _DEFAULT_DPI, _MAX_POINTS = 300, 14_400
+_PAGES_A_PART = 16
 _DESCENT = 0.2  # ems
 _MIN_SPACE = 0.25  # ems; across less, viewers join words
 _CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
@@ -77,14 +80,14 @@ def _font(pdf: Pdf, codes: dict[str, int]) -> dict[str, object]:
     }
 
 
-def _image(pdf: Pdf, picture: Image.Image) -> Object:
-    """Black and white stays exact; other pictures become JPEG."""
+def _image(picture: Image.Image) -> tuple[bytes, dict[str, Any]]:
+    """A stream and its dictionary. Black and white stays exact; other pictures become JPEG."""
     colours = Name.DeviceRGB if picture.mode == "RGB" else Name.DeviceGray
-    facts = {"Type": Name.XObject, "Subtype": Name.Image, "Width": picture.width, "Height": picture.height}
+    facts = {"Subtype": Name.Image, "Width": picture.width, "Height": picture.height, "ColorSpace": colours}
     if picture.mode == "L" and not any(picture.histogram()[1:255]):
         bits = zlib.compress(np.packbits(np.asarray(picture), axis=1).tobytes())
-        return Stream(pdf, bits, ColorSpace=colours, BitsPerComponent=1, Filter=Name.FlateDecode, **facts)
-    return Stream(pdf, jpeg(picture, 90), ColorSpace=colours, BitsPerComponent=8, Filter=Name.DCTDecode, **facts)
+        return bits, facts | {"BitsPerComponent": 1, "Filter": Name.FlateDecode}
+    return jpeg(picture, 90), facts | {"BitsPerComponent": 8, "Filter": Name.DCTDecode}
 
 
 def _words(page: Page, line: Line, direction: int, codes: dict[str, int]) -> Iterator[str]:
@@ -106,12 +109,23 @@ def _words(page: Page, line: Line, direction: int, codes: dict[str, int]) -> Ite
         yield " ".join(f"{value:.2f}" for value in matrix) + f" Tm <{''.join(f'{code:04X}' for code in signs)}> Tj"
 
 
-def write(document: Document, _options: Options) -> bytes:
-    pdf, codes, output = Pdf.new(), dict[str, int](), io.BytesIO()
+class _Sheet(NamedTuple):
+    page: Page
+    points: float  # to a pixel
+    image: bytes
+    facts: dict[str, Any]
+
+
+def _sheet(page: Page, picture: Image.Image) -> _Sheet:
+    dpi = float(picture.info["dpi"][0])
+    points = min(72 / (dpi if dpi >= 100 else _DEFAULT_DPI), _MAX_POINTS / max(picture.size))  # cameras claim 72
+    return _Sheet(page, points, *_image(picture))
+
+
+def _save_part(sheets: list[_Sheet], title: str, path: Path) -> None:
+    pdf, codes = Pdf.new(), dict[str, int]()
     font = pdf.make_indirect(Dictionary(Type=Name.Font))
-    for page, picture in with_pictures(document):
-        dpi = float(picture.info.get("dpi", (0,))[0])
-        points = min(72 / (dpi if dpi >= 100 else _DEFAULT_DPI), _MAX_POINTS / max(picture.size))  # cameras claim 72
+    for page, points, image, facts in sheets:
         lines = ((line, block.direction) for block in page.blocks if block.kind != "figure" for line in block.lines)
         operators = [
             f"q {points:.6f} 0 0 {-points:.6f} 0 {page.height * points:.3f} cm",
@@ -120,10 +134,22 @@ def write(document: Document, _options: Options) -> bytes:
             "ET Q",
         ]
         sheet = pdf.add_blank_page(page_size=(max(3, page.width * points), max(3, page.height * points)))
-        sheet.Resources = Dictionary(Font=Dictionary(Blank=font), XObject=Dictionary(Picture=_image(pdf, picture)))
+        picture = Stream(pdf, image, Type=Name.XObject, **facts)
+        sheet.Resources = Dictionary(Font=Dictionary(Blank=font), XObject=Dictionary(Picture=picture))
         sheet.Contents, sheet.Rotate = Stream(pdf, "\n".join(operators).encode()), -page.turn % 360
     for key, value in _font(pdf, codes).items():
         font[key] = value
-    pdf.docinfo.Title, pdf.docinfo.Producer = source_name(document), "ipa-yolo"
-    pdf.save(output)
-    return output.getvalue()
+    pdf.docinfo.Title, pdf.docinfo.Producer = title, "ipa-yolo"
+    pdf.save(path)
+
+
+def write(document: Document, _options: Options) -> Iterator[bytes]:
+    """pikepdf holds all its pages in memory, while qpdf joins files without doing so."""
+    sheets, parts = with_pictures(document, _sheet, colour=True), list[str]()
+    with TemporaryDirectory() as scratch:
+        while own := list(islice(sheets, _PAGES_A_PART)):
+            _save_part(own, source_name(document), part := Path(scratch, f"{len(parts)}.pdf"))
+            parts.append(str(part))
+        Job(["qpdf", parts[0], "--pages", *parts, "--", str(whole := Path(scratch, "whole.pdf"))]).run()
+        with whole.open("rb") as file:
+            yield from iter(partial(file.read, 1 << 20), b"")

@@ -1,21 +1,30 @@
 """The images of a document's pages, loaded again one at a time so that a book need not fit in memory."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from PIL import Image
 
 from ipa_yolo.document import Document, Page
 from ipa_yolo.errors import InputError
-from ipa_yolo.reader.load import load_pictures
+from ipa_yolo.reader.load import PageFile
+from ipa_yolo.reader.threads import in_parallel
+
+T = TypeVar("T")
 
 
-def with_pictures(document: Document) -> Iterator[tuple[Page, Image.Image]]:
-    numbers = [range(page.number, page.number + 1) for page in document.pages]
-    for page, (_, picture) in zip(document.pages, load_pictures(document.source, numbers), strict=True):
-        if picture.size != (page.width, page.height):
-            raise InputError(f"{document.source}: the file has changed since it was read")
-        yield page, picture
+def with_pictures(document: Document, work: Callable[[Page, Image.Image], T], colour: bool) -> Iterator[T]:
+    """What `work` makes of each page and its picture, on all cores."""
+
+    def pairs() -> Iterator[tuple[Page, Image.Image]]:
+        with PageFile(document.source) as file:
+            for page in document.pages:
+                if (picture := file.picture(page.number, colour)).size != (page.width, page.height):
+                    raise InputError(f"{document.source}: the file has changed since it was read")
+                yield page, picture
+
+    return in_parallel(lambda pair: work(*pair), pairs())
 
 
 def jpeg(picture: Image.Image, quality: int) -> bytes:

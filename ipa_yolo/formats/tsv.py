@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterator
 
 from ipa_yolo.document import Document
 from ipa_yolo.formats.options import Options
@@ -13,9 +14,9 @@ def _cell(text: str) -> str:
     return " " * text.startswith(("=", "+", "-", "@")) + text.replace("\n", " ")
 
 
-def write(document: Document, options: Options) -> bytes:
+def write(document: Document, options: Options) -> Iterator[bytes]:
     output = io.StringIO()
     writer = csv.writer(output, "excel-tab", lineterminator="\n")
     for index, sheet in enumerate(sheets(document, options)):
         writer.writerows([[]] * bool(index) + [[_cell(cell.text) for cell in row] for row in sheet.rows])
-    return output.getvalue().encode()
+    yield output.getvalue().encode()

@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from collections.abc import Iterator
 
 from xlsxwriter import Workbook
 
@@ -26,7 +27,7 @@ def _gathered(document: Document, options: Options) -> dict[str, Sheet]:
     return named
 
 
-def write(document: Document, options: Options) -> bytes:
+def write(document: Document, options: Options) -> Iterator[bytes]:
     output = io.BytesIO()
     with Workbook(output, {"in_memory": True}) as book:
         plain, doubtful = book.add_format(_TEXT), book.add_format(_TEXT | {"bg_color": "#FFE699"})
@@ -43,4 +44,4 @@ def write(document: Document, options: Options) -> bytes:
             for column, texts in enumerate(zip(*sheet.rows, strict=True)):  # type: ignore[assignment]
                 cells.set_column(column, column, min(50, 3 + 1.3 * max(len(text) for text, _ in texts)))
             cells.freeze_panes(1, 0)
-    return output.getvalue()
+    yield output.getvalue()

@@ -12,7 +12,7 @@ from ipa_yolo.data.dataset import Entry
 from ipa_yolo.errors import UsageError
 from ipa_yolo.handwriting.glyphs import font_glyphs, source_face
 from ipa_yolo.reader.crops import MARGIN, classify
-from ipa_yolo.reader.load import MAX_PIXELS
+from ipa_yolo.reader.load.images import MAX_PIXELS
 from ipa_yolo.reader.network import OnnxNetwork
 from ipa_yolo.sample import Label, Sample
 from ipa_yolo.synth.fonts import EM, draw

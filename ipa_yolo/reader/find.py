@@ -77,7 +77,7 @@ def legible(glyphs: Glyphs, enough: int = 10) -> tuple[float, float]:
     Many letters upside down are phonetic letters too, so those count for less than plain ones and hanzi.
     """
     plain = glyphs.where(lambda name: name.isascii() or alphabet.is_hanzi(name))
-    sizes = areas(glyphs.boxes) * glyphs.where(str.isalnum)
+    sizes = areas(glyphs.boxes) * glyphs.where(lambda name: name.isalnum() or name == alphabet.UNREAD_LETTER)
     area = float((sizes * glyphs.confidence**2 * np.where(plain, 1, 0.7)).sum())
     return area, area / (float(sizes.sum()) + 1e-6) * min(1, np.count_nonzero(sizes) / enough)
 

@@ -23,11 +23,17 @@ def files_in(folder: Path, suffixes: Sequence[str] = PAGE_SUFFIXES) -> list[Path
     return sorted(visible, key=_natural_order)
 
 
-def expand(inputs: Iterable[Path]) -> list[Path]:
-    """Each file once. A folder without pages stays in the list, so that reading it reports the fact."""
+def expand(inputs: Iterable[Path], but: Path | None = None) -> list[Path]:
+    """Each file once. A folder without pages stays in the list, so that reading it reports the fact.
+
+    `but` is the folder for the outputs: where it lies below an input, its PDFs are no pages to read.
+    """
     files: dict[str, Path] = {}
     for path in inputs:
-        for file in (files_in(path) if path.is_dir() else None) or [path]:
+        found = files_in(path) if path.is_dir() else []
+        if but and found and path.resolve() in but.resolve().parents:
+            found = [file for file in found if but.resolve() not in file.resolve().parents]
+        for file in found or [path]:
             files.setdefault(os.path.abspath(file), file)
     return list(files.values())
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -9,13 +10,13 @@ import numpy as np
 import onnxruntime
 
 from ipa_yolo.errors import UsageError
+from ipa_yolo.files import digest_of
 from ipa_yolo.reader.threads import usable_cores
 
 MODEL_FORMAT = 1
 _WEIGHTS = Path(__file__).parents[1] / "weights"
 SHIPPED = {"ipa": _WEIGHTS / "yolo-ipa.pt", "hanzi": _WEIGHTS / "hanzi.pt"}
 BOOK_HANZI = "book-hanzi.onnx"  # beside the detector that `adapt` made
-Models = str | Path | Sequence[str | Path] | None
 
 
 class Network(Protocol):
@@ -27,6 +28,9 @@ class Network(Protocol):
 
     def run(self, images: np.ndarray) -> Sequence[np.ndarray]:
         """`images` is a stack of grey pictures in uint8."""
+
+
+Models = str | Path | Sequence[str | Path] | None
 
 
 def onnx_path(weights: Path, int8: bool) -> Path:
@@ -56,10 +60,10 @@ def as_input(images: np.ndarray) -> np.ndarray:
 
 
 class OnnxNetwork:
-    def __init__(self, model: str | Path) -> None:
+    def __init__(self, model: str | Path, threads: int | None = None) -> None:
         self.path = find_onnx(find_weights(model))
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = usable_cores()
+        options.intra_op_num_threads = threads or usable_cores()
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
@@ -74,16 +78,38 @@ class OnnxNetwork:
             raise UsageError(f"{self.path}: written by a newer ipa-yolo", "Upgrade to open it.")
         self.crop_size: int = self.session.get_inputs()[0].shape[-1] if self.task != "detect" else 0
 
+    @property
+    def weights(self) -> Path:
+        """Where the torch model lies from which this one was exported."""
+        return self.path.with_name(self.path.stem.removesuffix("_int8") + ".pt")
+
     def run(self, images: np.ndarray) -> Sequence[np.ndarray]:
         return self.session.run(None, {"images": as_input(images)})
 
 
-def open_networks(models: Models) -> dict[str, OnnxNetwork]:
-    """By their tasks."""
-    networks: dict[str, OnnxNetwork] = {}
-    for network in map(OnnxNetwork, [models] if isinstance(models, str | Path) else models or ()):
-        if networks.setdefault(network.task, network) is not network:
-            raise UsageError(f"{network.path}: a second model for the task '{network.task}'", "Give one of each.")
-    if "detect" in networks and (beside := networks["detect"].path.with_name(BOOK_HANZI)).is_file():
-        networks.setdefault("classify", OnnxNetwork(beside))
-    return networks
+class Networks:
+    """The models that a user named, by their tasks, and the shipped ones for the rest."""
+
+    def __init__(self, models: Models = None, threads: int | None = None) -> None:
+        self.own: dict[str, OnnxNetwork] = {}
+        self.threads = threads
+        for model in [models] if isinstance(models, str | Path) else models or ():
+            if self.own.setdefault((network := OnnxNetwork(model, threads)).task, network) is not network:
+                raise UsageError(f"{network.path}: a second model for the task '{network.task}'", "Give one of each.")
+        if "classify" not in self.own and "detect" in self.own:
+            beside = self.own["detect"].path.with_name(BOOK_HANZI)
+            self.own |= {"classify": OnnxNetwork(beside, threads)} if beside.is_file() else {}
+
+    @cached_property
+    def detector(self) -> OnnxNetwork:
+        return self.own.get("detect") or OnnxNetwork("ipa", self.threads)
+
+    @cached_property
+    def classifier(self) -> OnnxNetwork:
+        return self.own.get("classify") or OnnxNetwork("hanzi", self.threads)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the two that read."""
+        classifier = self.own["classify"].path if "classify" in self.own else find_onnx(SHIPPED["hanzi"])
+        return digest_of(self.detector.path) + digest_of(classifier)

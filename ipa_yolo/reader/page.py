@@ -45,7 +45,11 @@ def _as_furniture(blocks: list[Block]) -> list[Block]:
 
 
 def read_page(recogniser: Recogniser, image: PageImage) -> Page:
-    found = find_glyphs(recogniser, image.grey)
+    return completed(recogniser, image, find_glyphs(recogniser, image.grey))
+
+
+def completed(recogniser: Recogniser, image: PageImage, found: Found) -> Page:
+    """All that follows the first reading."""
     ink = Ink(found.grey, found.em, found.skew, found.glyphs)
     glyphs = second_look(recogniser, found, ink)
     others, upright = [], np.ones(len(glyphs), bool)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import cv2
+import torch
 from torch.utils.data import DataLoader, DistributedSampler
 
 IMAGES_A_SEED = 10**10
@@ -40,5 +41,6 @@ def batches(images: Any, collate: Callable, size: int, workers: int, rank: int, 
         collate_fn=collate,
         drop_last=drop_last,
         persistent_workers=workers > 0,  # their caches of glyphs last
+        pin_memory=torch.cuda.is_initialized(),
         worker_init_fn=_single_threaded,
     )

@@ -38,6 +38,7 @@ class DetectKeys(BaseModel):
     stride_x: Stride | None = None
     stride_y: Stride | None = None
     anchors: Annotated[int, Field(ge=1, le=16)] | Anchors | None = None
+    bias_lr0: PositiveFloat | None = None
 
 
 class ClassifyKeys(BaseModel):

@@ -50,6 +50,6 @@ def muon_for(model: nn.Module, outputs: list[nn.Module], rate: float, momentum: 
     groups: list[dict[str, Any]] = [
         {"params": hidden, "muon": True},
         {"params": decayed},
-        {"params": rest, "weight_decay": 0.0},
+        {"params": rest, "weight_decay": 0.0, "param_group": "bias"},
     ]
     return Muon(groups, rate, (momentum, 0.99), weight_decay=decay, fused=True)

@@ -21,6 +21,20 @@ def read_model_yaml(name: str | Path) -> dict[str, Any]:
     return read_yaml(packaged[str(name)])
 
 
+class Residual(nn.Sequential):
+    def forward(self, x: Tensor) -> Tensor:
+        return x + super().forward(x)
+
+
+def folded(images: Tensor, side: int) -> Tensor:
+    """Each square of pixels as the channels of one, because int8 convolutions are slow on a single channel."""
+    if side == 1:
+        return images
+    count, _, height, width = images.shape
+    squares = images.reshape(count, height // side, side, width // side, side).transpose(2, 3)
+    return squares.reshape(count, height // side, width // side, side * side).permute(0, 3, 1, 2)
+
+
 class PluginModel(BaseModel):
     """Ultralytics' constructors know only their own heads, so a subclass builds its layers itself."""
 

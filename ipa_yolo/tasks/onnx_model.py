@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_dynamic, quantize_static
 from torch import Tensor, nn
 
 from ipa_yolo.files import replacing
@@ -37,23 +37,30 @@ class _Calibration(CalibrationDataReader):
         return None if batch is None else {"images": as_input(batch)}
 
 
+def _measure_before_dequantizing(model: onnx.ModelProto) -> None:
+    """Otherwise a whole feature map is turned back into floats only to be asked for its shape."""
+    sources = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "DequantizeLinear"}
+    for node in model.graph.node:
+        if node.op_type == "Shape":
+            node.input[0] = sources.get(node.input[0], node.input[0])
+
+
 def _quantize(path: Path, batches: Iterable[np.ndarray]) -> None:
     # The arithmetic around the layers is cheap, and needs its precision.
     layers = [node.name for node in onnx.load(path).graph.node if node.name.startswith(("/model", "/network/"))]
     logging.disable(logging.WARNING)  # advice on preprocessing that this graph does not need
     try:
-        quantize_static(
-            path,
-            path,
-            _Calibration(batches),
-            op_types_to_quantize=["Conv", "Relu", "LeakyRelu", "Add", "Resize", "MaxPool", "Concat"],
-            nodes_to_quantize=layers,
-            activation_type=QuantType.QUInt8,
-            per_channel=True,
-            reduce_range=True,  # with full 8-bit weights, processors without VNNI overflow
-        )
+        # With full 8-bit weights, processors without VNNI overflow.
+        weights = {"per_channel": True, "reduce_range": True}
+        # Dense layers keep their outputs in floats: 256 steps are too few for logits.
+        quantize_dynamic(path, path, ["MatMul"], nodes_to_exclude=["/geometry/Gemm_MatMul"], **weights)
+        kinds = ["Conv", "Relu", "LeakyRelu", "Add", "Resize", "MaxPool", "Concat", "Reshape", "Transpose", "Unsqueeze"]
+        options = {"op_types_to_quantize": kinds, "nodes_to_quantize": layers, "activation_type": QuantType.QUInt8}
+        quantize_static(path, path, _Calibration(batches), **options, **weights)
     finally:
         logging.disable(logging.NOTSET)
+    _measure_before_dequantizing(model := onnx.load(path))
+    onnx.save(model, path)
 
 
 def traced(

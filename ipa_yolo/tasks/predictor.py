@@ -1,7 +1,6 @@
 """Ultralytics' predictor and results, on the reader's own loading and preparation."""
 
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
 from types import SimpleNamespace
@@ -9,7 +8,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-import torch
 from PIL import Image, ImageDraw, ImageOps
 from ultralytics.data.loaders import SourceTypes
 from ultralytics.engine.predictor import BasePredictor
@@ -19,22 +17,13 @@ from ultralytics.utils.torch_utils import select_device
 
 from ipa_yolo.errors import UsageError
 from ipa_yolo.reader.inputs import expand
-from ipa_yolo.reader.load import load_pages, on_paper
-from ipa_yolo.reader.network import Network, as_input
+from ipa_yolo.reader.load import load_pages
+from ipa_yolo.reader.load.images import as_shown
+from ipa_yolo.reader.network import Network
 from ipa_yolo.tasks.network import PluginModel
 from ipa_yolo.tasks.plots import annotated, write_label
 from ipa_yolo.tasks.processor import use_all_cores
-
-
-class TorchNetwork:
-    def __init__(self, model: PluginModel, device: torch.device) -> None:
-        self.model, self.device = deepcopy(model).to(device, memory_format=torch.channels_last).eval(), device
-        self.task, self.names, self.crop_size = model.task, list(model.names.values()), model.yaml.get("imgsz", 0)
-
-    @torch.inference_mode()
-    def run(self, images: np.ndarray) -> Sequence[np.ndarray]:
-        outputs = self.model.answers(torch.from_numpy(as_input(images)).to(self.device))
-        return [output.cpu().numpy() for output in outputs]
+from ipa_yolo.tasks.torch_network import TorchNetwork
 
 
 class GlyphResults(Results):
@@ -77,7 +66,7 @@ def _images(source: Any) -> Iterator[tuple[str, np.ndarray]]:
         if isinstance(item, str | Path):
             yield from ((str(file), page.grey) for file in expand([Path(item)]) for page in load_pages(file))
         elif isinstance(item, Image.Image):
-            yield f"image{index}.jpg", np.asarray(on_paper(ImageOps.exif_transpose(item)))
+            yield f"image{index}.jpg", np.asarray(as_shown(item))
         elif isinstance(item, np.ndarray) and item.dtype == np.uint8 and item.ndim in (2, 3):
             colour = item.ndim == 3 and item.shape[2] > 1
             yield (

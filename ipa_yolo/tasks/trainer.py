@@ -96,7 +96,7 @@ class PluginTrainer(BaseTrainer):
     def _build_train_pipeline(self) -> None:
         if self.device.type == "cpu":
             tune_for_training()
-            self.model.to(memory_format=torch.channels_last)
+        self.model.to(memory_format=torch.channels_last)
         # DetectionTrainer's version adds only a cap on the number of detections.
         BaseTrainer._build_train_pipeline(self)
 
@@ -143,7 +143,7 @@ class PluginTrainer(BaseTrainer):
             "updates": self.ema.updates,
         }
         save_checkpoint(self.last, self.ema.ema, self._saved_args(), **progress)
-        if self.best_fitness == self.fitness:
+        if self.best_fitness == self.fitness or not self.args.val:
             self.best_epoch = self.epoch
             save_checkpoint(self.best, self.ema.ema, self._saved_args())
         if self.save_period > 0 and self.epoch % self.save_period == 0:
@@ -176,8 +176,10 @@ class PluginTrainer(BaseTrainer):
 
     def final_eval(self) -> None:
         """Finish the run folder: no optimizer state, the reader's model, and the plots of the best weights."""
-        if RANK not in (-1, 0) or not self.last.exists():
+        if RANK not in (-1, 0):
             return
+        if not self.args.save:  # Ultralytics then saves nothing of a run that its time limit ends
+            self.save_model()
         best = self.best if self.best.exists() else self.last
         model = load_checkpoint(best)[0]
         self.finish(model, best)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ipa_yolo.data.dataset import Entry
 from ipa_yolo.data.importers.loose import Glyph, sheets
 from ipa_yolo.data.importers.source import Source
-from ipa_yolo.errors import InputError, UsageError
+from ipa_yolo.errors import UsageError, indispensable
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pages
 
@@ -16,10 +16,8 @@ def _glyphs(file: Path, source: Source) -> Iterator[Glyph]:
     folders, split = file.relative_to(source.path).parts[:-1], source.split_of(file)
     if len(folders) != 1 + bool(split):
         raise UsageError(f"{file}: not in the folder of a class", "Lay the images out as CLASS/ or SPLIT/CLASS/.")
-    try:
+    with indispensable():
         yield from (Glyph(page.grey, unicodedata.normalize("NFC", folders[-1]), split) for page in load_pages(file))
-    except InputError as error:
-        raise UsageError(str(error)) from error
 
 
 def class_folders(source: Source) -> Iterator[Entry] | None:

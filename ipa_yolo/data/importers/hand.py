@@ -10,10 +10,10 @@ from ipa_yolo import alphabet
 from ipa_yolo.data.dataset import Entry
 from ipa_yolo.data.importers.loose import Glyph, sheets
 from ipa_yolo.data.importers.source import Source
-from ipa_yolo.errors import InputError, UsageError
+from ipa_yolo.errors import indispensable
 from ipa_yolo.groups import connected_groups
 from ipa_yolo.reader.inputs import files_in
-from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pictures
+from ipa_yolo.reader.load import IMAGE_SUFFIXES, PageFile
 from ipa_yolo.reader.neighbours import around, points_in_boxes
 from ipa_yolo.reader.prepare import resized
 
@@ -111,16 +111,15 @@ def _cut_up(ink: np.ndarray, size: float) -> Iterator[np.ndarray]:
 
 
 def _characters(file: Path) -> Iterator[np.ndarray]:
-    try:
-        for _, picture in load_pictures(file, None):
+    with indispensable(), PageFile(file) as pages:
+        for number in pages.numbers():
+            picture = pages.picture(number, colour=True)
             layers = np.asarray(picture)
             if min(layers.shape[:2]) < 8:
                 continue
             ink = _ink(resized(layers, min(1, (_MAX_PIXELS / picture.width / picture.height) ** 0.5)))
             size = _character_size(ink)
             yield from _cut_up(ink, size) if size else _single(ink)
-    except InputError as error:
-        raise UsageError(str(error)) from error
 
 
 def _glyphs(source: Source, files: list[Path]) -> Iterator[Glyph]:

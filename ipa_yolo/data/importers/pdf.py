@@ -17,7 +17,7 @@ from ipa_yolo.data.blanking import blanked, covered
 from ipa_yolo.data.cutting import Cutter
 from ipa_yolo.data.dataset import Entry
 from ipa_yolo.data.importers.source import Source
-from ipa_yolo.errors import InputError, UsageError
+from ipa_yolo.errors import indispensable
 from ipa_yolo.reader.ink import boxes_around
 from ipa_yolo.reader.load import load_pages
 from ipa_yolo.sample import TEXT_SIZE, Label, Sample, boxes_of
@@ -130,7 +130,7 @@ def _sample(page: pypdfium2.PdfPage, grey: np.ndarray) -> tuple[Sample, int]:
 
 def _entries(source: Source, file: Path) -> Iterator[Entry]:
     document = None
-    try:
+    with indispensable():
         for number, grey in load_pages(file, source.pages):
             document = document or pypdfium2.PdfDocument(file)
             sample, unknown = _sample(page := document[number - 1], grey)
@@ -141,8 +141,6 @@ def _entries(source: Source, file: Path) -> Iterator[Entry]:
                 yield Entry(source.split_of(file) or "train", sample, source.page_name(file, number))
             else:
                 source.left_out.add("scanned or blank pages, which need a NAME.gt.txt", place)
-    except InputError as error:
-        raise UsageError(str(error)) from error
 
 
 def born_digital_files(source: Source) -> Iterator[Entry] | None:

@@ -20,7 +20,7 @@ from ipa_yolo.reader.network import Models
 
 _SPLIT_FOLDERS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val"}
 _SPLIT_FOLDERS |= {"test": "test", "testing": "test"}
-_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
+UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 
 
 def split_named(word: str) -> str | None:
@@ -29,7 +29,7 @@ def split_named(word: str) -> str | None:
 
 def _uploaded(name: str) -> str:
     """Label Studio puts eight digits before a name, and Django drops its odd characters."""
-    name = _UPLOAD_PREFIX.sub("", unicodedata.normalize("NFC", name))
+    name = UPLOAD_PREFIX.sub("", unicodedata.normalize("NFC", name))
     return re.sub(r"[^-\w.]", "", name.strip().replace(" ", "_"))
 
 
@@ -94,7 +94,7 @@ class Source:
         def likeness(file: Path) -> tuple[int, bool, bool]:
             own = unicodedata.normalize("NFC", file.as_posix()).split("/")
             shared = max(n for n in range(len(parts) + 1) if not n or own[-n:] == parts[-n:])
-            return shared, not _UPLOAD_PREFIX.match(file.name), file.parent == beside.parent
+            return shared, not UPLOAD_PREFIX.match(file.name), file.parent == beside.parent
 
         best = [file for file in files if likeness(file) == max(map(likeness, files))]
         if len({file.read_bytes() for file in best[: 99 * (len(best) > 1)]}) > 1:

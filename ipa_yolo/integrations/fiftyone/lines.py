@@ -1,6 +1,6 @@
 """The samples for a reader's errors: one for each line of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -8,24 +8,24 @@ import numpy as np
 from PIL import Image
 
 from ipa_yolo import alphabet
+from ipa_yolo.data.lines import true_page
 from ipa_yolo.evaluate.lines import LineErrors, line_errors, located
-from ipa_yolo.evaluate.reading import true_page
 from ipa_yolo.evaluate.spots import Spots, page_spots, text_spots
 from ipa_yolo.integrations.fiftyone.samples import Document, detection, labels, picture
 from ipa_yolo.integrations.fiftyone.scores import scores
 from ipa_yolo.integrations.fiftyone.sources import Model, Unit, fingerprint
 from ipa_yolo.reader.ink import boxes_around
-from ipa_yolo.reader.load import PageImage
+from ipa_yolo.reader.load import PageImage, load_pages
 
 _HEIGHT = 48  # pixels of a line in its picture
 _MARGIN, _CAPTION = 10, 110  # the App writes the texts over the foot of a picture
 _WIDTH = 760  # at least, so that short lines have room for their texts
 
 
-def _reading(unit: Unit, model: Model, folder: Path) -> Spots:
+def _reading(unit: Unit, pages: Iterable[tuple[int, np.ndarray]], model: Model, folder: Path) -> Spots:
     if not (path := folder / "readings" / f"{fingerprint(unit.picture_version, model.version)}.npz").exists():
         path.parent.mkdir(exist_ok=True)
-        page_spots([model.reader.read_page(PageImage(*page)) for page in unit.pictures()]).save(path)
+        page_spots([model.reader.read_page(PageImage(*page)) for page in pages]).save(path)
     return Spots.load(path)
 
 
@@ -74,7 +74,12 @@ def _sample(
 
 
 def line_samples(unit: Unit, models: Sequence[Model], folder: Path, pictures: Path) -> Iterator[Document]:
-    readings, known = {model.name: _reading(unit, model, folder) for model in models}, unit.truth()
+    known = unit.truth()
+
+    def pages() -> Iterable[tuple[int, np.ndarray]]:
+        return load_pages(unit.file) if unit.file else [(1, known.image)]  # type: ignore[union-attr]
+
+    readings = {model.name: _reading(unit, pages(), model, folder) for model in models}
     if isinstance(known, str):
         truth = located(text_spots(known), readings[models[0].name])
     else:
@@ -82,7 +87,7 @@ def line_samples(unit: Unit, models: Sequence[Model], folder: Path, pictures: Pa
         if alphabet.HANZI in known.symbols:  # the labels do not say which they are
             truth, readings = truth.masked(), {model: spots.masked() for model, spots in readings.items()}
     lines = line_errors(truth, readings)
-    for page, grey in unit.pictures():
+    for page, grey in pages():
         for number, line in enumerate((line for line in lines if line.page == page), 1):
             image, to_picture = _cut_out(grey, line)
             Image.fromarray(image).save(path := pictures / f"{page}-{number}.jpg", quality=90)

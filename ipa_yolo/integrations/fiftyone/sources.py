@@ -2,21 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from ipa_yolo.data.dataset import StoredSplit, is_dataset, open_dataset
 from ipa_yolo.data.labels import companion
-from ipa_yolo.data.transcribed import transcribed_pages
-from ipa_yolo.errors import UsageError
+from ipa_yolo.data.transcribed import required_pages
 from ipa_yolo.files import read_text
-from ipa_yolo.reader.load import load_pages
-from ipa_yolo.reader.network import BOOK_HANZI, SHIPPED, OnnxNetwork, find_onnx
+from ipa_yolo.reader.network import SHIPPED, Networks
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample
 
@@ -40,29 +36,23 @@ class Unit(NamedTuple):
     name: str
     picture_version: str
     truth_version: str
-    pictures: Callable[[], Iterator[tuple[int, np.ndarray]]]
     truth: Callable[[], Sample | str]
-
-
-def _only_page(sample: Callable[[], Sample]) -> Iterator[tuple[int, np.ndarray]]:
-    yield 1, sample().image
+    file: Path | None = None  # of pages; a sample holds its own image
 
 
 def units_of(data: str, split_name: str | None) -> tuple[Path, list[Unit]]:
     """With the path that stands for the data."""
     if not is_dataset(data):
         root = Path(data) if Path(data).is_dir() else Path(data).parent
-        if not (files := transcribed_pages(Path(data))):
-            raise UsageError(f"{data}: neither a data.yaml nor pages with NAME.gt.txt beside them")
         return Path(data), [
             Unit(
                 page.relative_to(root).as_posix(),
                 fingerprint(page),
                 fingerprint(read_text(truth)),
-                partial(load_pages, page),
                 partial(read_text, truth),
+                page,
             )
-            for page, truth in files.items()
+            for page, truth in required_pages(data).items()
         ]
     dataset, units = open_dataset(data), []
     split, names = dataset.split(split_name or dataset.usual_split), fingerprint(dataset.names)
@@ -77,26 +67,25 @@ def units_of(data: str, split_name: str | None) -> tuple[Path, list[Unit]]:
             versions = fingerprint(image), fingerprint(names, companion(image, "labels"), companion(image, "setting"))
         else:
             name, versions = Path(f"{index:06}"), (fingerprint(dataset.path, split_name, index), names)
-        sample = partial(split.__getitem__, index)
-        units.append(Unit(name.as_posix(), *versions, partial(_only_page, sample), sample))
+        units.append(Unit(name.as_posix(), *versions, partial(split.__getitem__, index)))
     return dataset.path, units
 
 
 class Model:
     def __init__(self, location: str, taken: Sequence[str]) -> None:
-        self.location, self.network = location, OnnxNetwork(location)
+        self.networks = Networks(location)
+        self.network = next(iter(self.networks.own.values()))
         path = Path(location).resolve()
         title = path.parents[1].name if path.parent.name == "weights" else path.stem
         title = "shipped" if self.network.path.parent == SHIPPED["ipa"].parent else title
         self.name = re.sub("^(?![a-z])", "m", re.sub("[^a-z0-9]+", "_", title.lower()).strip("_"))
         while self.name in (*_TAKEN, *taken) or self.name.endswith(("_text", "_errors", "_rate", "_mistakes")):
             self.name += "_2"
-        others = self.network.path.with_name(BOOK_HANZI), *(find_onnx(weights) for weights in SHIPPED.values())
-        self.version = fingerprint(self.network.path, *others)
+        self.version = fingerprint(self.network.path, self.networks.digest)
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(self.location)
+        return Reader(self.networks)
 
 
 def open_models(locations: Sequence[str] | None) -> list[Model]:

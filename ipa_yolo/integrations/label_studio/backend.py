@@ -11,10 +11,10 @@ import httpx
 from ipa_yolo.data.lines import read_lines
 from ipa_yolo.errors import InputError
 from ipa_yolo.integrations.label_studio.connection import Connection
-from ipa_yolo.integrations.label_studio.parts import Part
+from ipa_yolo.integrations.label_studio.parts import whole_image
 from ipa_yolo.integrations.label_studio.pull import decoded
-from ipa_yolo.integrations.label_studio.push import numbered, prediction
-from ipa_yolo.integrations.label_studio.views import MODEL_VERSION, View, regions_in, view_of
+from ipa_yolo.integrations.label_studio.push import prediction
+from ipa_yolo.integrations.label_studio.views import MODEL_VERSION, View, view_of
 from ipa_yolo.integrations.processes import LOOPBACK, free_port
 from ipa_yolo.reader.reader import Reader
 
@@ -35,11 +35,8 @@ class Backend(ThreadingHTTPServer):
         except (InputError, httpx.HTTPError) as error:
             self.failed(f"task {task.get('id')}: {str(error).splitlines()[0]}")
             return []
-        height, width = reading.grey.shape
         # Not named like the regions of a push, which they need not match.
-        read = numbered("s", regions_in(reading.lines, view))
-        part = Part(page="", name="", window=(0, 0, width, height)).model_copy(update={"read": read})
-        return [prediction(part, reading, view)]
+        return [prediction(whole_image(reading, view, "s"), reading, view)]
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,7 +19,7 @@ from ipa_yolo.integrations.label_studio.views import MODEL_VERSION, View, label_
 from ipa_yolo.integrations.processes import LOOPBACK
 
 _UPLOAD = re.compile(r"/data/upload/[0-9]+/[^/?#]+")
-_FILES_A_REQUEST, _TASKS_A_PAGE = 40, 200
+_TASKS_A_PAGE = 200
 
 
 class Connection:
@@ -89,10 +88,9 @@ class Project:
         return {file.file.rsplit("/", 1)[-1].split("-", 1)[-1]: f"/data/{file.file}" for file in files}
 
     def upload(self, files: Mapping[str, bytes]) -> None:
-        waiting = iter(files.items())
-        while batch := {name: (name, contents) for name, contents in islice(waiting, _FILES_A_REQUEST)}:
+        if named := {name: (name, contents) for name, contents in files.items()}:
             path = f"/api/projects/{self.number}/import"
-            self.connection.request("POST", path, params={"commit_to_project": "false"}, files=batch)
+            self.connection.request("POST", path, params={"commit_to_project": "false"}, files=named)
 
     def add(self, tasks: list[dict[str, Any]]) -> None:
         self.client.projects.import_tasks(self.number, request=tasks)

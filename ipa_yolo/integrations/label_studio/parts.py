@@ -1,12 +1,12 @@
 """A task shows a part of a page, since thousands of boxes at once would stall a browser and tire a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field
 
-from ipa_yolo.data.lines import Line, flat
+from ipa_yolo.data.lines import Line, Reading, Word, flat
 from ipa_yolo.integrations.label_studio.views import View, regions_in
 from ipa_yolo.reader.neighbours import around
 from ipa_yolo.sample import Label, boxes_of
@@ -30,6 +30,17 @@ class Part(BaseModel):
     veiled: list[tuple[float, float, float, float]] = []  # the words of other parts
     labelled: dict[str, list[_StoredLabel]] | None = None  # by region, where a dataset was pushed
     read: dict[str, Annotated[list[_StoredLabel], Field(min_length=1)]] = {}
+
+
+def numbered(prefix: str, regions: Iterable[Word]) -> dict[str, Word]:
+    return {f"{prefix}{number}": region for number, region in enumerate(regions)}
+
+
+def whole_image(reading: Reading, view: View, prefix: str, name: str = "") -> Part:
+    """For a task that someone added in Label Studio itself."""
+    height, width = reading.grey.shape
+    read = numbered(prefix, regions_in(reading.lines, view))
+    return Part(page="", name=name, window=(0, 0, width, height)).model_copy(update={"read": read})
 
 
 def _fits(lines: list[Line], view: View, room: float = 1) -> bool:

@@ -17,14 +17,14 @@ from ipa_yolo.data.alignment import retyped
 from ipa_yolo.data.blanking import blanked, covered
 from ipa_yolo.data.cutting import Cutter
 from ipa_yolo.data.dataset import Entry
+from ipa_yolo.data.importers.source import UPLOAD_PREFIX
 from ipa_yolo.data.lines import Word, flat, read_lines
 from ipa_yolo.data.regions import Annotation, Region, Task, regions_of
 from ipa_yolo.errors import InputError
 from ipa_yolo.integrations.label_studio.connection import Project
 from ipa_yolo.integrations.label_studio.keys import typed
-from ipa_yolo.integrations.label_studio.parts import Part
-from ipa_yolo.integrations.label_studio.push import numbered
-from ipa_yolo.integrations.label_studio.views import View, regions_in, shown_text
+from ipa_yolo.integrations.label_studio.parts import Part, whole_image
+from ipa_yolo.integrations.label_studio.views import View, shown_text
 from ipa_yolo.progress import LeftOut, Progress, unseen
 from ipa_yolo.reader.load import load_pages
 from ipa_yolo.reader.neighbours import around
@@ -109,10 +109,8 @@ class Puller:
         return newest
 
     def _own_part(self, task: Task, grey: np.ndarray) -> Part:
-        """For a task that someone added in Label Studio itself."""
-        name = re.sub(r"^[0-9a-f]{8}-", "", PurePosixPath(unquote(str(task.data.get("image")))).name)
-        read = numbered("r", regions_in(read_lines(self._reader, grey).lines, self.project.view))
-        return Part(page="", name=name, window=(0, 0, grey.shape[1], len(grey))).model_copy(update={"read": read})
+        name = UPLOAD_PREFIX.sub("", PurePosixPath(unquote(str(task.data.get("image")))).name)
+        return whole_image(read_lines(self._reader, grey), self.project.view, "r", name)
 
     def _entry(self, tasks: list[tuple[Task, Part | None, Annotation]]) -> Entry:
         address = tasks[0][1].page if tasks[0][1] else str(tasks[0][0].data.get("image"))

@@ -14,9 +14,9 @@ from rapidfuzz.distance import Levenshtein
 from ipa_yolo import alphabet
 from ipa_yolo.data.blanking import blanked, covered
 from ipa_yolo.data.dataset import Entry
-from ipa_yolo.data.lines import Line, Reading, Word, flat, labelled_lines, read_lines
+from ipa_yolo.data.lines import Line, Reading, flat, labelled_lines, read_lines
 from ipa_yolo.integrations.label_studio.connection import Project, upload_name
-from ipa_yolo.integrations.label_studio.parts import Part, grouped, window_of
+from ipa_yolo.integrations.label_studio.parts import Part, grouped, numbered, window_of
 from ipa_yolo.integrations.label_studio.views import MODEL_VERSION, View, regions_in, results
 from ipa_yolo.progress import Progress, unseen
 from ipa_yolo.reader.neighbours import around
@@ -24,7 +24,7 @@ from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample, boxes_of, digest, spelled
 
 _UPLOADABLE = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
-_BATCH = 50
+_BATCH = 50  # the server takes at most 100 files a request
 
 
 class Pushed(NamedTuple):
@@ -38,19 +38,13 @@ def _png(grey: np.ndarray) -> bytes:
     return contents.getvalue()
 
 
-def numbered(prefix: str, regions: Iterable[Word]) -> dict[str, Word]:
-    return {f"{prefix}{number}": region for number, region in enumerate(regions)}
-
-
 def _sureness(part: Part, reading: Reading) -> float:
     """The mean confidence, or the agreement with a dataset's labels if that is less."""
     read = flat([list(part.read.values())])
     sureness = float(np.mean([reading.confidence[label] for label in read])) if read else 0.0
     if part.labelled is None:
         return sureness
-    texts = [spelled(flat([list(part.labelled.values())])), spelled(read)]
-    if alphabet.UNREAD_HANZI in texts[0]:
-        texts = list(map(alphabet.mask_hanzi, texts))
+    texts = alphabet.comparable(spelled(flat([list(part.labelled.values())])), spelled(read))
     return min(sureness, Levenshtein.normalized_similarity(*texts))
 
 
@@ -69,9 +63,9 @@ def _parts(reading: Reading, truth: list[Line] | None, view: View, whole: Part) 
     centres = np.reshape([around(boxes_of(region)).reshape(2, 2).mean(0) for region in read], (-1, 2))
     for index, group in enumerate(groups):
         labelled = None if truth is None else numbered("l", regions_in(group, view))
-        part = whole.model_copy(update={"parts": len(groups), "labelled": labelled, "read": numbered("r", read)})
+        part = whole.model_copy(update={"parts": len(groups), "labelled": labelled})
         if len(groups) == 1:
-            yield part, None
+            yield part.model_copy(update={"read": numbered("r", read)}), None
             continue
         left, top, right, bottom = window = window_of(group, em, *grey.shape[::-1])
         others = words[(owners != index) & ((words[:, :2] < window[2:]) & (words[:, 2:] > window[:2])).all(1)]

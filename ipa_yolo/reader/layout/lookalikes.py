@@ -8,9 +8,11 @@ from string import digits
 import numpy as np
 
 from ipa_yolo import alphabet
-from ipa_yolo.document import Glyphs
+from ipa_yolo.document import Glyphs, Word
 
 _PLAUSIBLE = 0.02  # an alternative this likely shows that the print leaves room for doubt
+_FOREIGN = 0.3  # the most confidence that such a glyph keeps
+_TWINS = frozenset("aeopcyxmunABEKMHOPCTXʙʜɜɸ")  # of Cyrillic letters, upright or italic
 _HALF_WIDTH = dict(zip("，；：！？（）～", ",;:!?()~", strict=True))
 _NUMBER = re.compile(r"[(\[]?(?:[lI](?=[.)])|(?=.*[0-9])[0-9lIoO]+(?:[.,:–-][0-9lIoO]+)*)[.,;:)\]%]*")
 
@@ -62,6 +64,16 @@ class LookAlikes:
             for row in rows:
                 if digit := self._alternative(row, digits.__contains__):
                     self._promote(row, digit)
+
+    def doubt_other_scripts(self, words: list[Word]) -> None:
+        """Letters that print like ours are not ours in a word of another script, or beside one."""
+        foreign = [alphabet.UNREAD_LETTER in word.text for word in words]
+        for index, word in enumerate(words if any(foreign) else ()):
+            beside = any(foreign[max(0, index - 1) : index + 2]) and _TWINS.issuperset(filter(str.isalpha, word.text))
+            if foreign[index] or beside:
+                rows = [row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])]
+                own = self.glyphs.probabilities[rows]
+                self.glyphs.probabilities[rows] = own * np.minimum(1, _FOREIGN / own[:, :1].clip(min=1e-6))
 
     def settle(self, word: list[int], accented: Callable[[int], bool]) -> None:
         symbols = self.symbols

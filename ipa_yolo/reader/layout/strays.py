@@ -14,7 +14,7 @@ _STANDS_ALONE = frozenset('-–—~～=+*/"…∅√×→←•▪?' + alphabet.
 
 def _is_letter(symbol: str) -> bool:
     """Python takes marks such as ˌ for letters."""
-    return symbol.isalnum() and symbol not in alphabet.MODIFIERS
+    return (symbol.isalnum() and symbol not in alphabet.MODIFIERS) or symbol == alphabet.UNREAD_LETTER
 
 
 def _on_the_desk(ink: Ink, boxes: np.ndarray) -> np.ndarray:

@@ -44,7 +44,9 @@ class Speller:
                     word, word_gap = [], gap
             word.append(row)
             reached, previous = right if previous is None else max(reached, right), row
-        return Line([*words, self._word(word, word_gap)])
+        words.append(self._word(word, word_gap))
+        self.look_alikes.doubt_other_scripts(words)
+        return Line(words)
 
     def _unstacked(self, rows: list[int]) -> list[int]:
         """Where tone digits stand above one another, the upper row is written first."""

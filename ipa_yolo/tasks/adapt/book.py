@@ -65,7 +65,7 @@ class Book:
                 zones = np.array([around(boxes_of(word)) for word in line]) + em * np.array([-0.3, 0, 0.3, 0])
                 inside = np.unique(points_in_boxes(centres, zones)[1]).tolist()
                 texts = [_plain(flat([line])), _plain([label for index in inside for label in units[index]])]
-                errors.add(*(map(alphabet.mask_hanzi, texts) if alphabet.UNREAD_HANZI in texts[0] else texts))
+                errors.add(*alphabet.comparable(*texts))
         return errors
 
 

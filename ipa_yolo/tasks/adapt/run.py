@@ -8,10 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ipa_yolo.data.dataset import is_dataset, open_dataset
-from ipa_yolo.data.transcribed import align_file, transcribed_pages
+from ipa_yolo.data.transcribed import align_file, required_pages
 from ipa_yolo.errors import UsageError
 from ipa_yolo.files import check_unused, new_folder
-from ipa_yolo.reader.network import BOOK_HANZI, SHIPPED, Models, OnnxNetwork, open_networks
+from ipa_yolo.reader.network import BOOK_HANZI, SHIPPED, Models
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample
 from ipa_yolo.tasks.adapt.book import Book
@@ -37,19 +37,10 @@ def _samples(data: str | Path, reader: Reader, say: Callable[[str], None]) -> It
     if is_dataset(data):
         yield from (entry.sample for entry in open_dataset(data).entries() if entry.split != "test")
         return
-    if not (files := transcribed_pages(Path(data))):
-        raise UsageError(f"{data}: neither a data.yaml nor pages with NAME.gt.txt beside them")
-    for file, transcription in files.items():
+    for file, transcription in required_pages(data).items():
         pages = list(align_file(reader, file, transcription))
         say(f"{file}: {sum(p.aligned for p in pages)} of {sum(p.characters for p in pages)} characters aligned.")
         yield from (page.sample for page in pages)
-
-
-def _weights_of(detector: OnnxNetwork) -> Path:
-    weights = detector.path.with_name(detector.path.stem.removesuffix("_int8") + ".pt")
-    if not weights.is_file():
-        raise UsageError(f"{detector.path}: adapting needs its weights, {weights.name}, beside it")
-    return weights
 
 
 def adapt(
@@ -61,9 +52,11 @@ def adapt(
     say: Callable[[str], None] = lambda _: None,
 ) -> Outcome:
     check_unused(output)
-    start, reader = open_networks(model), Reader(model)
-    detector, classifier = start.get("detect") or OnnxNetwork("ipa"), start.get("classify") or OnnxNetwork("hanzi")
-    weights, book = _weights_of(detector), Book(_samples(data, reader, say))
+    reader = Reader(model)
+    detector, classifier = reader.networks.detector, reader.networks.classifier
+    if not (weights := detector.weights).is_file():
+        raise UsageError(f"{detector.path}: adapting needs its weights, {weights.name}, beside it")
+    book = Book(_samples(data, reader, say))
     before = book.errors(reader)
     count = before.confusions.total()
     outcome = Outcome(sum(len(page.lines) for page in book.held_out), before.characters, count, count, [], 0, {})

@@ -53,8 +53,8 @@ class CosineHead(nn.Module):
         partners = (labels[:, None] == labels) & ~itself
         with torch.autocast(outputs.device.type, enabled=False):
             likelihoods = (SHARPNESS * outputs @ outputs.T).masked_fill(itself, -1e4).log_softmax(1)
-        paired = partners.any(1)
-        return -((likelihoods * partners).sum(1)[paired] / partners.sum(1)[paired]).sum() / paired.sum().clamp(min=1)
+        losses = -(likelihoods * partners).sum(1) / partners.sum(1).clamp(min=1)
+        return losses.sum() / partners.any(1).sum().clamp(min=1)
 
     def answers(self, outputs: Tensor) -> tuple[Tensor, ...]:
         logits, classes = self.logits(outputs).topk(min(GUESSES, len(self.prior)), 1)

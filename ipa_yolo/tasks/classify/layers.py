@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ipa_yolo.tasks.network import Residual
+
 ACTIVATIONS = {"relu": nn.ReLU, "leaky_relu": nn.LeakyReLU, "sigmoid": nn.Sigmoid}
 
 
@@ -18,11 +20,6 @@ class Flatten(nn.Module):
 class _Branches(nn.ModuleList):
     def forward(self, x: Tensor) -> Tensor:
         return torch.cat([branch(x) for branch in self], 1)
-
-
-class _Residual(nn.Sequential):
-    def forward(self, x: Tensor) -> Tensor:
-        return x + super().forward(x)
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Layers:
         return nn.Sequential(conv, nn.MaxPool2d(2), *rest)
 
     def residual(self, shape: tuple[int, ...], count: int = 1) -> nn.Module:
-        return _Residual(*(self.conv(shape, shape[0]) for _ in range(count)))
+        return Residual(*(self.conv(shape, shape[0]) for _ in range(count)))
 
     def inception(self, shape: tuple[int, ...], single: int, small: int, large: int, pooled: int) -> nn.Module:
         """Inception-v2: the widths of its 1×1, 3×3, double 3×3 and pooling branches."""

@@ -11,7 +11,7 @@ from ipa_yolo.config import Section, among, checked
 from ipa_yolo.errors import UsageError
 from ipa_yolo.tasks.classify.heads import CosineHead, LinearHead
 from ipa_yolo.tasks.classify.layers import ACTIVATIONS, LAYERS, Layers
-from ipa_yolo.tasks.network import PluginModel
+from ipa_yolo.tasks.network import PluginModel, folded
 
 _HEADS = {"Linear": LinearHead, "Cosine": CosineHead}
 
@@ -19,6 +19,7 @@ _HEADS = {"Linear": LinearHead, "Cosine": CosineHead}
 class ModelSpec(Section):
     task: Literal["classify"]
     imgsz: Annotated[int, Field(ge=16, le=256)]
+    fold: Literal[1, 2, 4, 8] = 1
     activation: Annotated[str, among(ACTIVATIONS)] = "relu"
     batch_norm: bool = True
     init: Literal["xavier", "kaiming"] = "kaiming"
@@ -35,8 +36,9 @@ class CropClassificationModel(PluginModel, ClassificationModel):
         spec = checked(ModelSpec, cfg, source)
         self.yaml, self.names = spec.model_dump(mode="json"), dict(enumerate(names or "0123456789"))
         self.model, self.stride = nn.Sequential(), torch.ones(1)
-        layers, maps = Layers(spec.activation, spec.batch_norm), torch.zeros(1, 1, spec.imgsz, spec.imgsz)
+        layers = Layers(spec.activation, spec.batch_norm)
         try:
+            maps = folded(torch.zeros(1, 1, spec.imgsz, spec.imgsz), spec.fold)
             for _, repeats, name, arguments in spec.backbone:
                 for _ in range(repeats):
                     self.model.append(LAYERS[name](layers, tuple(maps.shape[1:]), *arguments))  # type: ignore[operator]
@@ -55,7 +57,7 @@ class CropClassificationModel(PluginModel, ClassificationModel):
     def predict(self, x: Tensor, *_args: Any, **_kwargs: Any) -> Tensor:
         """Logits, or from a cosine head embeddings. Each crop's paper becomes 0 and its darkest ink 1."""
         paper, ink = x.amax((2, 3), keepdim=True), x.amin((2, 3), keepdim=True)
-        return self.model((paper - x) / (paper - ink).clamp(min=0.05))
+        return self.model(folded((paper - x) / (paper - ink).clamp(min=0.05), self.yaml["fold"]))
 
     def answers(self, images: Tensor) -> tuple[Tensor, ...]:
         return self.head.answers(self.predict(images))

@@ -65,8 +65,8 @@ class CropTrainer(PluginTrainer, ClassificationTrainer):
 
     def preprocess_batch(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         limits = {key: getattr(self.args, key) for key in DISTORTIONS}
-        crops = distorted(batch["img"].to(self.device) / 255, **limits, ripple=self.own.ripple)
-        return {"img": crops, "cls": batch["cls"].to(self.device)}
+        crops, labels = (batch[key].to(self.device, non_blocking=True) for key in ("img", "cls"))
+        return {"img": distorted(crops / 255, **limits, ripple=self.own.ripple), "cls": labels}
 
     def build_optimizer(
         self, model: nn.Module, name: str, lr: float, momentum: float, decay: float, iterations: float

@@ -1,7 +1,7 @@
 """Turn the images of a dataset into batches, with text at the size that the reader will show."""
 
 import math
-from functools import lru_cache
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -14,28 +14,16 @@ from ipa_yolo import alphabet
 from ipa_yolo.data.dataset import RenderedSplit, Split
 from ipa_yolo.reader.prepare import flatten_light, padded, resized
 from ipa_yolo.sample import TEXT_SIZE, Sample
+from ipa_yolo.tasks.detect.variants import varied_tile
 from ipa_yolo.tasks.epochs import IMAGES_A_SEED, batches
 
 UNKNOWN_CLASS = -1
-_CACHED_PAGES = 256
+_CACHED_PIXELS = 1_000_000_000
 
 
 def scaled(sample: Sample, scale: float) -> Sample:
     setting = sample.setting * np.array([scale, scale, 1], np.float32)
     return Sample(resized(sample.image, scale), sample.boxes * scale, sample.symbols, setting)
-
-
-def cropped(sample: Sample, rng: Random, width: int, height: int) -> Sample:
-    """A random window with the boxes whose centres it holds, filled up with paper."""
-    top = rng.randint(0, max(0, sample.image.shape[0] - height))
-    left = rng.randint(0, max(0, sample.image.shape[1] - width))
-    window = sample.image[top : top + height, left : left + width]
-    image = np.pad(window, ((0, height - len(window)), (0, width - window.shape[1])), constant_values=255)
-    boxes = sample.boxes - np.array([left, top, left, top], np.float32)
-    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
-    inside = np.flatnonzero(((centres >= 0) & (centres < (width, height))).all(1))
-    setting = sample.setting[inside] - np.array([top, 0, 0], np.float32)
-    return Sample(image, boxes[inside], [sample.symbols[i] for i in inside], setting)
 
 
 class Tiles(Dataset):
@@ -46,8 +34,9 @@ class Tiles(Dataset):
     ) -> None:
         self.split, self.width, self.train, self.seed = split, width, train, seed
         self.class_index = {name: index for index, name in enumerate(classes)}
-        self.page = lru_cache(_CACHED_PAGES)(self._prepared)
-        self.rendered = isinstance(split, RenderedSplit)
+        self._pages: dict[int, Sample] = {}
+        self._cached_pixels = 0
+        self.rendered = isinstance(split, RenderedSplit) and split.is_endless
         self.indices = list(
             range(math.ceil(len(split) * fraction) if fraction <= 1 else min(len(split), int(fraction)))
         )
@@ -56,10 +45,15 @@ class Tiles(Dataset):
             area = width * (width // 2)
             self.indices = [i for i in self.indices for _ in range(max(1, round(self.page(i).image.size / area)))]
 
-    def _prepared(self, index: int) -> Sample:
-        sample = self.split[index]
-        sample = scaled(sample, TEXT_SIZE / sample.text_size)
-        return Sample(flatten_light(sample.image), sample.boxes, sample.symbols, sample.setting)
+    def page(self, index: int) -> Sample:
+        if (sample := self._pages.get(index)) is None:
+            sample = self.split[index]
+            sample = scaled(sample, TEXT_SIZE / sample.text_size)
+            sample = replace(sample, image=flatten_light(sample.image))
+            if self._cached_pixels < _CACHED_PIXELS:
+                self._pages[index] = sample
+                self._cached_pixels += sample.image.size
+        return sample
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -70,15 +64,14 @@ class Tiles(Dataset):
         unique = self.seed * IMAGES_A_SEED + index
         if self.rendered:
             return self.split[unique]
-        rng = Random(unique)
-        scale = math.exp(rng.gauss(0, 0.08))
-        window = cropped(
-            self.page(self.indices[index % len(self)]), rng, round(self.width / scale), round(self.width / 2 / scale)
-        )
-        return cropped(scaled(window, scale), rng, self.width, self.width // 2)
+        rng, page = Random(unique), self.page(self.indices[index % len(self)])
+        # A tile may reach a little beyond the page, so that a small page too comes up in many places.
+        sides = np.array(page.image.shape[::-1])
+        play = np.abs(sides - (self.width, self.width // 2)) / 2 + TEXT_SIZE / 4
+        return varied_tile(rng, page, sides / 2 + play * (rng.uniform(-1, 1), rng.uniform(-1, 1)), self.width, 1.5)
 
     def collate(self, samples: list[Sample]) -> dict[str, Any]:
-        """A batch with the keys that Ultralytics uses, and `setting`."""
+        """A batch with the keys that Ultralytics uses, and `setting` and `places`."""
         shape = np.max([sample.image.shape for sample in samples], 0)
         images = np.stack([padded(sample.image, shape) for sample in samples])
         symbols = (alphabet.class_of(symbol) for sample in samples for symbol in sample.symbols)
@@ -90,7 +83,10 @@ class Tiles(Dataset):
             "setting": torch.from_numpy(np.concatenate([sample.setting for sample in samples])),
             "batch_idx": torch.arange(len(samples)).repeat_interleave(torch.tensor([len(s.boxes) for s in samples])),
         }
-        return {key: values[classes != UNKNOWN_CLASS] for key, values in labels.items()} | {
+        known = classes != UNKNOWN_CLASS
+        return {key: values[known] for key, values in labels.items()} | {
+            # Arrays stay on the CPU, so slots are assigned while a GPU is still busy.
+            "places": (labels["batch_idx"][known].numpy(), boxes[known].numpy()),
             "img": torch.from_numpy(images)[:, None],
             "ori_shape": [sample.image.shape for sample in samples],
             "ratio_pad": [((1, 1), (0, 0))] * len(samples),

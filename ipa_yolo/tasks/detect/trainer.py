@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch.optim import Optimizer
 from torch.utils.data import DataLoader
 from ultralytics.models.yolo.detect import DetectionTrainer
 from ultralytics.utils import LOGGER, RANK
@@ -46,9 +47,9 @@ class GlyphTrainer(PluginTrainer, DetectionTrainer):
             # Trained weights go with the anchors that they learned.
             learned = weights.yaml.get("anchors", ()) if weights else ()
             anchors = learned if len(learned) == anchors else self._fit_anchors(anchors)
-        cfg = cfg | self.own.model_dump(exclude_none=True) | {"anchors": anchors}
+        cfg = cfg | self.own.model_dump(include={"stride_x", "stride_y"}, exclude_none=True) | {"anchors": anchors}
         model = GlyphDetectionModel(cfg, self.source.classes, RANK in (-1, 0))
-        self.own = DetectKeys.model_validate(model.yaml)
+        self.own = DetectKeys.model_validate(model.yaml | {"bias_lr0": self.own.bias_lr0})
         LOGGER.info(f"YOLO-IPA head: {self.own}")
         return model
 
@@ -59,6 +60,13 @@ class GlyphTrainer(PluginTrainer, DetectionTrainer):
         if not len(boxes):
             raise UsageError(f"{self.source.path}: the training images have no boxes")
         return kmeans_anchors(boxes[:, 2:] - boxes[:, :2], count)
+
+    def build_optimizer(self, *arguments: Any, **keys: Any) -> Optimizer:
+        optimizer = super().build_optimizer(*arguments, **keys)
+        for group in optimizer.param_groups:
+            if group.get("param_group") == "bias" and self.own.bias_lr0:
+                group["lr"] = self.own.bias_lr0
+        return optimizer
 
     def get_validator(self) -> GlyphValidator:
         args = copy(self.args)

@@ -6,13 +6,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, grid_sample, interpolate
 
+from ipa_yolo.tasks.network import Residual
+
 _COPY_GAIN = 8.0  # logits between paper and ink
 _WARP_CELLS = 4
-
-
-class _Residual(nn.Sequential):
-    def forward(self, x: Tensor) -> Tensor:
-        return x + super().forward(x)
 
 
 class InstanceNorm(nn.Module):
@@ -54,7 +51,7 @@ class Generator(nn.Module):
             *convolution(1, width, kernel), *convolution(width, 2 * width, 3, 2), *convolution(2 * width, deep, 3, 2)
         )
         self.transformer = nn.Sequential(
-            *(_Residual(*convolution(deep, deep), *convolution(deep, deep)[:2]) for _ in range(spec.blocks))
+            *(Residual(*convolution(deep, deep), *convolution(deep, deep)[:2]) for _ in range(spec.blocks))
         )
         self.decoder = nn.Sequential(*doubling(deep), *doubling(2 * width), nn.Conv2d(width, 1, kernel, 1, kernel // 2))
         self.flow = nn.Conv2d(deep, 2, 3, 1, 1) if spec.warp else None

@@ -13,7 +13,7 @@ from ultralytics.utils.torch_utils import select_device
 
 from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.tasks.generate.measures import Measures, generated
-from ipa_yolo.tasks.predictor import TorchNetwork
+from ipa_yolo.tasks.torch_network import TorchNetwork
 
 _COLUMNS, _ROWS = 16, 3
 

@@ -1,0 +1,1 @@
+"""Long jobs: pages spread over workers, and a record from which a stopped job goes on."""
