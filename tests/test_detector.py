@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import socket
 
 import numpy as np
@@ -8,6 +9,7 @@ import yaml
 from pages import PROSE, SAMPLE, error_rate, page_of
 
 from ipa_yolo import YOLOIPA, Reader
+from ipa_yolo.sample import digest
 from ipa_yolo.tasks.model import train_recipe
 
 LETTERS = {
@@ -87,3 +89,24 @@ def test_strides_are_recipe_keys_and_stored_datasets_train(cli, tmp_path):
     assert folder == str(tmp_path / "runs/detect/ipa")
     head = YOLOIPA(folder).model.head
     assert (head.stride_x, head.stride_y, head.anchors.tolist()) == (8, 16, [[9, 9], [20, 20]])
+
+
+def note_process(trainer):
+    tiles, indices = trainer.train_loader.dataset, list(trainer.train_loader.sampler)
+    weights = sum(weight.sum().item() for weight in trainer.model.parameters())
+    facts = {"tiles": [digest(tiles[index].image) for index in indices], "weights": weights}
+    (trainer.save_dir.parent / f"rank{os.environ['RANK']}.json").write_text(json.dumps(facts))
+
+
+def test_two_processes_share_weights_and_draw_different_data(tmp_path):
+    (tmp_path / "data.yaml").write_text(yaml.safe_dump(LETTERS))
+    model = YOLOIPA("yolo-ipa.yaml")
+    model.add_callback("on_train_epoch_end", note_process)
+    keys = {"epochs": 2, "fraction": 24, "batch": 4, "imgsz": 192, "stride_x": 8, "anchors": 2, "plots": False}
+    model.train(data=str(tmp_path), device="cpu,cpu", project=str(tmp_path), name="run", **keys)
+    first, second = (json.loads((tmp_path / f"rank{rank}.json").read_text()) for rank in (0, 1))
+    assert len({*first["tiles"], *second["tiles"]}) == 24
+    assert first["weights"] == second["weights"]
+    assert (model.model.head.stride_x, len(model.model.head.anchors)) == (8, 2)
+    before, after = (row["train/obj_loss"] for row in results(tmp_path / "run"))
+    assert after < before

@@ -88,6 +88,12 @@ class _Ranges(BaseModel):
     split: Literal["train", "val", "test"] = "val"
 
 
+def cpu_processes(device: object) -> int:
+    """device=cpu,cpu trains in two processes, as device=0,1 does on two GPUs. 0 for any other device."""
+    names = [str(name).strip() for name in (device if isinstance(device, list | tuple) else str(device).split(","))]
+    return len(names) if len(names) > 1 and set(names) == {"cpu"} else 0
+
+
 def check_keys(values: dict[str, Any], source: object, task: str, mode: str = "train") -> None:
     if task not in OWN_KEYS:
         raise UsageError(f"{source}: unknown task '{task}'", nearest(task, OWN_KEYS))
@@ -106,7 +112,7 @@ def check_keys(values: dict[str, Any], source: object, task: str, mode: str = "t
         raise UsageError(f"{source}: imgsz: must be from {sizes[0]} to {sizes[-1]}, not {size}")
     try:
         check_cfg({key: value for key, value in values.items() if key not in own})
-        if values.get("device") not in (None, "", "cpu"):
+        if values.get("device") not in (None, "", "cpu") and not cpu_processes(values["device"]):
             select_device(values["device"], verbose=False)
     except (TypeError, ValueError, RuntimeError) as error:
         raise UsageError(f"{source}: {' '.join(str(error).split())}") from error

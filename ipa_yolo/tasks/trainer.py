@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from subprocess import CalledProcessError
 from typing import Any
 
 import torch
-from torch import nn
+from torch import distributed, nn
+from torch.nn.parallel import DistributedDataParallel
 from ultralytics.cfg import get_cfg
 from ultralytics.engine.trainer import BaseTrainer
-from ultralytics.utils import DEFAULT_CFG, RANK, YAML
+from ultralytics.utils import DEFAULT_CFG, RANK, YAML, IterableSimpleNamespace
 from ultralytics.utils.torch_utils import unwrap_model
 
 from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.errors import IpaYoloError, UsageError
 from ipa_yolo.reader.network import find_weights
 from ipa_yolo.tasks.checkpoint import load_checkpoint, save_checkpoint
-from ipa_yolo.tasks.keys import OWN_KEYS, check_keys
+from ipa_yolo.tasks.keys import OWN_KEYS, check_keys, cpu_processes
 from ipa_yolo.tasks.muon import muon_for
 from ipa_yolo.tasks.network import PluginModel, read_model_yaml
 from ipa_yolo.tasks.processor import half_precision, rendering_workers, tune_for_training
@@ -30,6 +32,8 @@ class PluginTrainer(BaseTrainer):
     args: Any
     own: Any  # the task's keys that Ultralytics does not know
     resume: bool
+    ddp: bool
+    world_size: int
 
     def __init__(self, cfg: Any = DEFAULT_CFG, overrides: dict[str, Any] | None = None, _callbacks: Any = None) -> None:
         overrides = dict(overrides or {})
@@ -38,9 +42,28 @@ class PluginTrainer(BaseTrainer):
             overrides = default_keys(self.task) | overrides
             overrides.setdefault("nbs", overrides["batch"])
             overrides["data"] = str(open_dataset(overrides["data"]).path)  # fail before a folder is made
+        self.cpu_processes = cpu_processes(overrides.get("device"))
+        overrides |= {"device": "cpu"} if self.cpu_processes else {}
         super().__init__(cfg, self._without_own_keys(overrides), _callbacks)
+        if self.cpu_processes:
+            self.world_size, self.ddp = self.cpu_processes, RANK == -1
         # Ultralytics' own mixed precision downloads a model to check itself, and refuses a CPU.
         self.wants_half, self.args.amp = self.args.amp not in (False, "fp32"), False
+
+    def train(self) -> None:
+        if self.ddp:  # the launcher hands on only `args`
+            devices = {"device": ",".join(["cpu"] * self.cpu_processes)} if self.cpu_processes else {}
+            self.args = IterableSimpleNamespace(**self._saved_args() | devices)
+        try:
+            super().train()
+        except CalledProcessError as error:
+            raise IpaYoloError("A process of the training failed", "Its message is above.") from error
+
+    def _setup_ddp(self) -> None:
+        if not self.cpu_processes:
+            return super()._setup_ddp()
+        distributed.init_process_group("gloo")
+        self.world_size = 0  # until the model is wrapped, which Ultralytics can do only for a GPU
 
     def _without_own_keys(self, keys: Mapping[str, Any]) -> dict[str, Any]:
         self.own = OWN_KEYS[self.task].model_validate(keys)
@@ -96,7 +119,10 @@ class PluginTrainer(BaseTrainer):
     def _build_train_pipeline(self) -> None:
         if self.device.type == "cpu":
             tune_for_training()
-        self.model.to(memory_format=torch.channels_last)
+            self.model.to(memory_format=torch.channels_last)
+        if self.cpu_processes:
+            self.model = DistributedDataParallel(self.model, find_unused_parameters=True, broadcast_buffers=False)
+            self.world_size = self.cpu_processes
         # DetectionTrainer's version adds only a cap on the number of detections.
         BaseTrainer._build_train_pipeline(self)
 
@@ -186,6 +212,8 @@ class PluginTrainer(BaseTrainer):
         save_checkpoint(best, model, self._saved_args())
         last = model if getattr(self, "best_epoch", None) == self.epoch else load_checkpoint(self.last)[0]
         save_checkpoint(self.last, last, self._saved_args())
+        if self.world_size > 1:  # it has only this process's share
+            self.validator.dataloader = None
         self.validator.args.plots = self.args.plots
         self.metrics = self.validator(model=model)
         self.metrics.pop("fitness", None)

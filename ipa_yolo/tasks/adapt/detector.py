@@ -73,6 +73,6 @@ def tune_detector(weights: Path, pages: list[Sample], run: Path, minutes: float,
     model = YOLOIPA(weights)
     known = list(model.names.values())
     new = sorted({alphabet.class_of(symbol) for page in pages for symbol in page.symbols} - set(known))
-    place = {"project": str(run.parent), "name": run.name, "device": device}
+    place = {"project": str(run.parent), "name": run.name, "device": device and device.split(",")[0]}
     model.train(partial(BookTrainer, pages, known + new), time=minutes / 60, **_KEYS, **place)
     return new

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from ultralytics.cfg import cfg2dict
 from ultralytics.engine.validator import BaseValidator
-from ultralytics.utils import LOGGER
+from ultralytics.utils import LOGGER, RANK
 from ultralytics.utils.torch_utils import select_device
 
 from ipa_yolo.data.dataset import open_dataset
@@ -49,5 +49,6 @@ class HandValidator(BaseValidator):
         )
         name = f"samples/epoch{trainer.epoch + 1}.png" if trainer else "samples.png"
         (self.save_dir / name).parent.mkdir(parents=True, exist_ok=True)
-        save_sheet(self.save_dir / name, self.measures.sources, pictures, self.measures.hand)
+        if RANK <= 0:
+            save_sheet(self.save_dir / name, self.measures.sources, pictures, self.measures.hand)
         return {f"metrics/{key}": figures[key] for key in ("legibility", "kid")}
