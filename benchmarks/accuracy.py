@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from speed import COMMAND
+from timing import COMMAND
 
 MEASURES = ("ipa", "han", "marks", "bag", "page", "words", "cell")
 

@@ -13,7 +13,7 @@ from statistics import mean
 
 import yaml
 from matplotlib.figure import Figure
-from speed import COMMAND
+from timing import COMMAND
 
 from ipa_yolo.config import find_yaml
 

@@ -13,7 +13,7 @@ from time import perf_counter, time_ns
 
 import numpy as np
 from accuracy import scores
-from speed import COMMAND
+from timing import COMMAND
 
 from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.data.transcribed import transcribed_pages

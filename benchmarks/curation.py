@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import cv2
-from speed import COMMAND
+from timing import COMMAND
 
 from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.data.store import store_dataset

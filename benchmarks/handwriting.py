@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from classifiers import trained
-from speed import COMMAND, seconds
+from timing import COMMAND, seconds
 
 from ipa_yolo.handwriting.writer import Writer
 from ipa_yolo.reader.network import OnnxNetwork

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from speed import seconds
+from timing import seconds
 
 from ipa_yolo import Reader, alphabet
 from ipa_yolo.data.transcribed import transcribed_pages

@@ -1,17 +1,17 @@
-"""Time `read` beside Tesseract 5, and the parts of reading. Usage: speed.py PAGES, a folder of sets of pages."""
+"""Time every feature beside its peers. Usage: speed.py SHARED SCRATCH [PART ...], with the parts listed in PARTS."""
 
-import os
-import subprocess
+import shutil
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import count
 from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
-from time import perf_counter
 
+import numpy as np
+import pikepdf
+from environments import python_with
 from PIL import Image
+from timing import COMMAND, Run, rapidocr, run, seconds, tesseract
 
 import ipa_yolo
 from ipa_yolo.alphabet import is_hanzi
@@ -20,58 +20,135 @@ from ipa_yolo.formats import FORMATS
 from ipa_yolo.reader.load import load_pages
 from ipa_yolo.reader.threads import usable_cores
 
-COMMAND = Path(sys.executable).with_name("ipa-yolo")
+SHARED, SCRATCH = (Path(argument).resolve() for argument in sys.argv[1:3])
+BOOK, TRANSCRIBED = SHARED / "real/moloko-grammar.pdf", transcribed_pages(SHARED / "real")
+_numbers = count()
 
 
-def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        work()
-        times.append(perf_counter() - start)
-    return median(times)
+def fresh() -> Path:
+    return SCRATCH / "outputs" / str(next(_numbers))
 
 
-def tesseract_job(page: Path, truth: Path, folder: Path) -> list[str | Path]:
-    """Tesseract cannot open a PDF, so it gets our rendering, and that time is not counted against it."""
-    text = truth.read_text(encoding="utf-8-sig")
-    if page.suffix == ".pdf":
-        Image.fromarray(next(load_pages(page)).grey).save(page := folder / f"{page.stem}.png")
-    return ["tesseract", page, "-", "-l", "chi_sim" if sum(map(is_hanzi, text)) > 0.1 * len(text) else "eng"]
+def row(
+    title: str, *arguments: object, repeats: int = 1, api: Callable[[], object] | None = None, note: str = ""
+) -> Run:
+    """`fresh` among the arguments stands for a new folder."""
+    runs = [run(COMMAND, *(own() if own is fresh else own for own in arguments)) for _ in range(repeats)]
+    middle, loaded = sorted(runs)[repeats // 2], f"{seconds(api, repeats):.2f} s" if api else ""
+    memory = f"{max(middle.megabytes):,.0f} MB" if middle.megabytes else ""
+    print(f"| {title} | {middle.seconds:.2f} s | {memory} | {loaded} | {note} |", flush=True)
+    return middle
 
 
-def tesseract(jobs: list[list[str | Path]]) -> None:
-    """One single-threaded process a core."""
-    run = partial(subprocess.run, check=True, capture_output=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        list(pool.map(run, jobs))
+def mixed_pages() -> dict[Path, tuple[Path, str]]:
+    """Each with the image and the language for the peers. They cannot open a PDF, and get it rendered for free."""
+    texts = {page: truth.read_text(encoding="utf-8-sig") for page, truth in TRANSCRIBED.items()}
+    with pikepdf.open(BOOK) as book:
+        for number in (150, 300):
+            (pdf := pikepdf.new()).pages.append(book.pages[number])
+            pdf.save(path := SCRATCH / f"page{number}.pdf")
+            texts[path] = ""
+    pages = {}
+    for page, text in texts.items():
+        if (image := SCRATCH / f"{page.stem}.png" if page.suffix == ".pdf" else page) != page:
+            Image.fromarray(next(load_pages(page)).grey).save(image)
+        pages[page] = image, "chi_sim" if sum(map(is_hanzi, text)) > 0.1 * len(text) else "eng"
+    return pages
 
 
-def main(root: Path, scratch: Path) -> None:
-    pages = transcribed_pages(root)
-    jobs = {page: tesseract_job(page, truth, scratch) for page, truth in pages.items()}
-    reader, photo = ipa_yolo.Reader(), next(page for page in pages if "photo" in str(page))
-    print("| Work | Command | Python, loaded | Tesseract | Tesseract / command |\n|---|---|---|---|---|")
-    for title, files in (
-        ("The IPA pages", [page for page in pages if "chinese-books" not in page.parts]),
-        ("All pages", list(pages)),
-        ("One photo", [photo]),
-    ):
-        command = seconds(partial(subprocess.run, [COMMAND, "read", *files], check=True, capture_output=True))
-        loaded = seconds(lambda files=files: list(reader.read_all(files)))
-        peer = seconds(partial(tesseract, [jobs[page] for page in files]), 3 if len(files) == 1 else 1)
-        print(f"| {title} ({len(files)}) | {command:.2f} s | {loaded:.2f} s | {peer:.2f} s | {peer / command:.1f} |")
+def read() -> None:
+    reader, pages = ipa_yolo.Reader(), mixed_pages()
+    row("`--help`", "--help", repeats=9)
+    for name in ("p1305", "canala-30", "kako"):
+        (page,) = (page for page in pages if page.stem == name)
+        note = f"Tesseract {tesseract([pages[page]], 3):.2f} s"
+        row(f"`read`, one page ({name})", "read", page, repeats=5, api=partial(reader.read, page), note=note)
+    rapid = rapidocr(python_with(SCRATCH / "rapidocr", "rapidocr-onnxruntime"), [image for image, _ in pages.values()])
+    note = f"Tesseract {tesseract(list(pages.values())):.1f} s, RapidOCR {rapid:.1f} s"
+    title = f"`read`, {len(pages)} mixed pages"
+    row(title, "read", *pages, "-o", fresh, repeats=5, api=lambda: list(reader.read_all(pages)), note=note)
 
-    documents = [reader.read(page) for page in pages]
-    print("\n| Writer | All pages |\n|---|---|")
+
+def write() -> None:
+    reader, pages = ipa_yolo.Reader(), mixed_pages()
+    documents, reading = list(reader.read_all(pages)), seconds(lambda: list(reader.read_all(pages)), 1)
+
+    def write_all(name: str) -> None:
+        for document in documents:
+            ipa_yolo.write(document, fresh(), name)
+
     for name in FORMATS:
-        time = seconds(lambda name=name: [ipa_yolo.write(each, scratch / name, name) for each in documents])
-        print(f"| {name} | {time:.2f} s |")
-    for book in root.glob("*.pdf"):
-        time = seconds(partial(subprocess.run, [COMMAND, "read", book, "--pages", "101-160"], capture_output=True), 1)
-        print(f"\n60 pages of {book.name}: {time:.1f} s")
+        note = f"writing alone {(own := seconds(partial(write_all, name))):.2f} s, {own / reading:.0%} of reading"
+        row(f"The same pages to `{name}`", "read", *pages, "-f", name, "-o", fresh, note=note)
 
+
+def book() -> None:
+    for name in ("txt", "pdf"):
+        megabytes = row(f"`read`, a book of 474 pages, to `{name}`", "read", BOOK, "-f", name, "-o", fresh).megabytes
+        print("| Its peak in each fifth | | " + ", ".join(f"{max(own):.0f}" for own in np.array_split(megabytes, 5)))
+
+
+def large() -> None:
+    page = next(load_pages(SHARED / "real/tone-letters/na-19.pdf")).grey
+    Image.fromarray(np.tile(page, (3, 5))).save(path := SCRATCH / "large.png", compress_level=1)
+    reader, found = ipa_yolo.Reader(), []
+    row("`read`, one scan of 100 Mpx", "read", path, api=lambda: found.extend(reader.read(path).pages))
+    alone = reader.read(SHARED / "real/tone-letters/na-19.pdf").pages[0]
+    print(f"| Its glyphs | | | | {len(found[0].glyphs)}, for 15 copies of a page with {len(alone.glyphs)} |")
+
+
+def cluster() -> None:
+    from distributed import LocalCluster
+
+    with LocalCluster(usable_cores(), threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as own:
+        options = "--pages", "101-200", "-o", fresh
+        row("`read`, 100 pages of the book", "read", BOOK, *options)
+        row("The same on a local Dask cluster", "read", BOOK, *options, "--scheduler", own.scheduler_address)
+
+
+def data() -> None:
+    row("`eval`, one page", "eval", SHARED / "real/stacked-tones")
+    row("`eval`, 18 pages", "eval", SHARED / "real")
+    row("`data import`, one transcribed page", "data", "import", SHARED / "real/stacked-tones", "-o", fresh)
+    row("`data import`, 20 pages of a PDF", "data", "import", BOOK, "--pages", "101-120", "-o", fresh)
+    row("`data import`, MNIST", "data", "import", SHARED / "mnist", "-o", fresh)
+    for images in (10, 1000):
+        row(f"`data synth`, {images:,} images", "data", "synth", "--count", images, "-o", fresh)
+
+
+def train() -> None:
+    """On the same stored tiles, and from the last epoch, so that start-up and caching do not count."""
+    run(COMMAND, "data", "synth", "--count", 360, "-o", tiles := fresh())
+    keys = [f"data={tiles / 'data.yaml'}", "epochs=3", "val=False", "plots=False", "name=run", "device=cpu"]
+    stock = "import ipa_yolo.tasks, ultralytics.cfg as cfg; cfg.entrypoint()"
+
+    def rate(project: Path) -> float:
+        first, second = (float(row.split(",")[1]) for row in (project / "run/results.csv").read_text().split()[1:3])
+        return 360 * 320 * 160 / (second - first) / 1e6
+
+    options = "model=yolo11n.yaml", "imgsz=320", "rect=True", "fliplr=0", "mosaic=0", "cache=ram"
+    run(sys.executable, "-c", stock, "detect", "train", *keys, *options, f"project={(theirs := fresh())}")
+    row("`train ipa`, three epochs of 360 tiles", "train", "ipa", *keys, f"project={(ours := fresh())}")
+    print(f"| Its second epoch | | | | {rate(ours):.2f} Mpx a second, stock YOLO11n {rate(theirs):.2f} |")
+
+
+def adapt() -> None:
+    row("`adapt`, one page for one minute", "adapt", SHARED / "real/stacked-tones", "--minutes", 1, "-o", fresh)
+
+
+def generate() -> None:
+    """The time does not depend on how long the generator was trained."""
+    run(COMMAND, "train", "cyclegan", "epochs=1", "fraction=16", f"project={(project := fresh())}", "plots=False")
+    for length in (10, 1000):
+        text, output = "".join(map(chr, range(0x4E00, 0x4E00 + length))), project / f"{length}.png"
+        row(f"`generate`, {length:,} characters", "generate", text, "--model", project / "cyclegan", "-o", output)
+
+
+PARTS = {part.__name__: part for part in (read, write, book, large, cluster, data, train, adapt, generate)}
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder))
+    shutil.rmtree(SCRATCH / "outputs", ignore_errors=True)
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    print("| Work | Command | Peak memory | Python, loaded | Beside |\n|---|---|---|---|---|")
+    for part in sys.argv[3:] or PARTS:
+        PARTS[part]()

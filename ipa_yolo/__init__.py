@@ -8,9 +8,10 @@ if TYPE_CHECKING:
     from ipa_yolo.document import Document
     from ipa_yolo.errors import IpaYoloError
     from ipa_yolo.formats import write
+    from ipa_yolo.formats.json import load_json
     from ipa_yolo.tasks.model import YOLOIPA
 
-__all__ = ["YOLOIPA", "Document", "IpaYoloError", "Reader", "read", "write"]
+__all__ = ["YOLOIPA", "Document", "IpaYoloError", "Reader", "load_json", "read", "write"]
 
 # Imported on first use, so that reading never loads torch and --help loads nothing.
 _MODULES = {
@@ -18,6 +19,7 @@ _MODULES = {
     "IpaYoloError": "errors",
     "Reader": "api",
     "read": "api",
+    "load_json": "formats.json",
     "write": "formats",
     "YOLOIPA": "tasks.model",
 }

@@ -8,7 +8,9 @@ import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from ipa_yolo.errors import UsageError, nearest
+from ipa_yolo.files import read_text
 
+MAX_DEPTH, MAX_VALUES = 30, 500_000  # of a YAML file
 _PACKAGE = Path(__file__).parent
 
 
@@ -51,14 +53,41 @@ def checked(model: type[M], values: object, source: object) -> M:
         raise UsageError(": ".join(filter(None, (str(source), where, problem)))) from None
 
 
+def _check_extent(text: str, path: Path) -> None:
+    """Before anything is built: a few aliases can stand for billions of values."""
+    values, anchored, opened = 0, dict[str | None, int](), list[tuple[str | None, int]]()
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            anchored[event.anchor] = MAX_VALUES  # within itself, it has no end
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            anchored[anchor] = values - before
+        values += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_DEPTH or values > MAX_VALUES:
+            raise UsageError(f"{path}: more than {MAX_DEPTH} levels or {MAX_VALUES:,} values")
+
+
+def _check_keys(node: yaml.Node | None) -> None:
+    """YAML libraries let the later of two equal keys win in silence."""
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                raise ValueError(f"'{key.value}' is given a second time in line {key.start_mark.line + 1}")
+            seen.add(str(key.value))
+            _check_keys(value)
+
+
 def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
     """With `as_text` every value stays a string, so that a class named 1 or no keeps its name."""
     try:
-        values = yaml.load(path.read_bytes(), yaml.BaseLoader if as_text else yaml.SafeLoader)
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
-    except yaml.YAMLError as error:
-        raise UsageError(f"{path}: not valid YAML ({' '.join(str(error).split())})") from error
+        _check_extent(text := read_text(path), path)
+        _check_keys(yaml.compose(text, yaml.CBaseLoader))
+        values = yaml.load(text, yaml.CBaseLoader if as_text else yaml.CSafeLoader)
+    except (yaml.YAMLError, ValueError) as error:
+        cause = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise UsageError(f"{path}: not valid YAML ({cause})", "Indent with spaces." * ("\t" in text)) from error
     if not isinstance(values, dict):
         raise UsageError(f"{path}: expected lines of the form 'key: value'")
     return values

@@ -35,6 +35,11 @@ def indispensable() -> Iterator[None]:
         raise UsageError(str(error)) from error
 
 
+def check_version(path: object, version: int, newest: int) -> None:
+    if version > newest:
+        raise UsageError(f"{path}: written by a newer ipa-yolo", "Upgrade to open it.")
+
+
 def nearest(wrong: object, choices: Iterable[str]) -> str:
     """A remedy that names the closest of the valid choices."""
     by_lower_case = {choice.lower(): choice for choice in choices}

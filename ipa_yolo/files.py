@@ -1,7 +1,6 @@
 """Read text files, and write files so that they appear whole or not at all."""
 
 import hashlib
-import json
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -9,14 +8,23 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import orjson
+
 from ipa_yolo.errors import UsageError
 
 
-def read_text(path: Path) -> str:
+MAX_TEXT, MAX_JSON = 50_000_000, 1_000_000_000  # bytes
+
+
+def read_text(path: Path, limit: int = MAX_TEXT) -> str:
     try:
+        if path.stat().st_size > limit:
+            raise UsageError(f"{path}: larger than the {limit // 10**6:,} MB that such a file may have")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: not UTF-8 text", "Save it as UTF-8.") from error
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from error
 
 
 def digest_of(path: Path) -> str:
@@ -68,6 +76,6 @@ def new_folder(folder: Path, beside: Collection[str] = ()) -> Iterator[Path]:
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
+        return orjson.loads(read_text(path, MAX_JSON))
+    except ValueError as error:  # also for half a surrogate pair, and for more than 1,024 levels
         raise UsageError(f"{path}: not valid JSON ({error})") from error

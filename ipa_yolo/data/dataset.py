@@ -11,7 +11,7 @@ import numpy as np
 from ipa_yolo import alphabet
 from ipa_yolo.config import checked, find_yaml, read_yaml
 from ipa_yolo.data.labels import companion, read_boxes, read_setting
-from ipa_yolo.errors import UsageError, indispensable, nearest
+from ipa_yolo.errors import UsageError, check_version, indispensable, nearest
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES, load_pages
 from ipa_yolo.sample import Sample
@@ -173,8 +173,9 @@ def open_dataset(location: str | Path) -> Dataset:
     inside = Path(location) / "data.yaml"
     path = find_yaml(inside if inside.is_file() else location, "datasets")
     values = read_yaml(path, as_text=True)
-    if str(values.get("ipa_yolo_format", DATASET_FORMAT)) != str(DATASET_FORMAT):
-        raise UsageError(f"{path}: written by a newer ipa-yolo", "Upgrade to open it.")
+    if not (version := str(values.get("ipa_yolo_format", DATASET_FORMAT))).isdecimal():
+        raise UsageError(f"{path}: ipa_yolo_format must be a whole number")
+    check_version(path, int(version[:9]), DATASET_FORMAT)
     if "render" in values:
         from ipa_yolo.synth.catalogue import catalogue
         from ipa_yolo.synth.sheets import character_shares

@@ -1,6 +1,5 @@
 """Write a dataset to disk, whole or not at all."""
 
-import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -58,6 +57,11 @@ def _free_name(entry: Entry, taken: set[str]) -> PurePosixPath:
     return name.with_name(stem + ending + suffix)
 
 
+def _quoted(name: str) -> str:
+    """Bare, some names would turn into numbers or syntax. PyYAML's writer takes seconds for all hanzi."""
+    return '"' + "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in name) + '"'
+
+
 def write_description(path: Path, splits: Collection[str], names: Iterable[str]) -> None:
     folders = {split: split for split in SPLITS if split in splits}
     if "test" in folders:
@@ -67,9 +71,7 @@ def write_description(path: Path, splits: Collection[str], names: Iterable[str])
         *(f"{split}: images/{folder}" for split, folder in folders.items()),
         "names:",
     ]
-    # Quoted as in JSON, which is valid YAML: bare, some names would turn into numbers or syntax.
-    quoted = (json.dumps(name, ensure_ascii=not name.isprintable() and max(name) <= "\uffff") for name in names)
-    _write_lines(path, lines + [f"  {index}: {name}" for index, name in enumerate(quoted)])
+    _write_lines(path, lines + [f"  {index}: {_quoted(name)}" for index, name in enumerate(names)])
 
 
 def _renumber(labels: Iterable[Path], numbers: Sequence[int]) -> None:

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from ipa_yolo import alphabet
 from ipa_yolo.document import Block, Cell, Document, Line, Page, Word
+from ipa_yolo.errors import UsageError, check_version
+from ipa_yolo.files import read_json
 from ipa_yolo.formats.options import Options
 
 VERSION = 1
@@ -59,3 +62,12 @@ def write(document: Document, _options: Options) -> Iterator[bytes]:
     for index, page in enumerate(document.pages):
         yield b"," * bool(index) + orjson.dumps(_page(page))
     yield b"]}\n"
+
+
+def load_json(path: str | Path) -> dict[str, Any]:
+    """Output that any release up to this one wrote, in the form that this one writes."""
+    contents = read_json(Path(path))
+    if not isinstance(contents, dict) or not isinstance(contents.get("version"), int):
+        raise UsageError(f"{path}: not the output of ipa-yolo")
+    check_version(path, contents["version"], VERSION)
+    return contents

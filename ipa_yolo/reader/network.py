@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 import onnxruntime
 
-from ipa_yolo.errors import UsageError
+from ipa_yolo.errors import UsageError, check_version
 from ipa_yolo.files import digest_of
 from ipa_yolo.reader.threads import usable_cores
 
@@ -74,8 +74,7 @@ class OnnxNetwork:
             self.names: list[str] = json.loads(metadata["names"])
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise UsageError(f"{self.path}: not an ipa-yolo model") from error
-        if version > MODEL_FORMAT:
-            raise UsageError(f"{self.path}: written by a newer ipa-yolo", "Upgrade to open it.")
+        check_version(self.path, version, MODEL_FORMAT)
         self.crop_size: int = self.session.get_inputs()[0].shape[-1] if self.task != "detect" else 0
 
     @property

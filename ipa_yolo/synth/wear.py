@@ -58,7 +58,7 @@ def _scan(rng: Random, ink: np.ndarray, em: float, wear: float) -> np.ndarray:
     if rng.random() < 0.6:
         dark = cv2.GaussianBlur(dark, (0, 0), 0.3 + wear * rng.uniform(0, 0.024) * em)
     if em > 22 and rng.random() < 0.17 * wear:
-        dark += rng.uniform(0, 14) * noise(rng, dark.shape, 0)
+        dark += rng.uniform(0, 14) * max(1, 1.6 * wear) * noise(rng, dark.shape, 0)
         return np.where(dark > rng.uniform(75, 125), 0, 255).astype(np.uint8)
     # The reader stretches the contrast, so faint ink comes near black again.
     dark *= rng.uniform(1 - 0.4 * wear, 1.12) * 255 / max(float(dark.max()), 150)

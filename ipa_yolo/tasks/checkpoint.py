@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ipa_yolo.errors import UsageError
+from ipa_yolo.errors import UsageError, check_version
 from ipa_yolo.files import replacing
 from ipa_yolo.tasks.classify.network import CropClassificationModel
 from ipa_yolo.tasks.detect.network import GlyphDetectionModel
@@ -38,13 +38,15 @@ def save_checkpoint(path: Path, model: PluginModel, train_args: dict[str, Any], 
 def load_checkpoint(path: str | Path) -> tuple[PluginModel, dict[str, Any]]:
     try:
         contents = torch.load(path, map_location="cpu", weights_only=True)
-        version = contents["ipa_yolo_format"]
+        version = int(contents["ipa_yolo_format"])
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror or error}") from error
     except Exception as error:  # the unpickler raises whatever the damage leads it to
         raise UsageError(f"{path}: not an ipa-yolo model, which holds only tensors and plain data") from error
-    if version > FORMAT_VERSION:
-        raise UsageError(f"{path}: written by a newer ipa-yolo", "Upgrade to open it.")
-    model = build_model(contents["yaml"], contents["names"], path)
-    model.load_state_dict(contents["weights"])
+    check_version(path, version, FORMAT_VERSION)
+    try:
+        model = build_model(contents["yaml"], contents["names"], path)
+        model.load_state_dict(contents["weights"])
+    except (KeyError, TypeError, AttributeError, RuntimeError) as error:
+        raise UsageError(f"{path}: its weights do not fit its layers") from error
     return model.eval(), contents

@@ -13,6 +13,7 @@ from ipa_yolo.document import Glyphs, Word
 _PLAUSIBLE = 0.02  # an alternative this likely shows that the print leaves room for doubt
 _FOREIGN = 0.3  # the most confidence that such a glyph keeps
 _TWINS = frozenset("aeopcyxmunABEKMHOPCTXʙʜɜɸ")  # of Cyrillic letters, upright or italic
+_SMALL_CAPITALS = dict(zip("ᴀʙᴇɢʜɪʟɴʀʏ", "ABEGHILNRY", strict=True))
 _HALF_WIDTH = dict(zip("，；：！？（）～", ",;:!?()~", strict=True))
 _NUMBER = re.compile(r"[(\[]?(?:[lI](?=[.)])|(?=.*[0-9])[0-9lIoO]+(?:[.,:–-][0-9lIoO]+)*)[.,;:)\]%]*")
 
@@ -84,6 +85,11 @@ class LookAlikes:
         if len(word) > 2 and symbols[word[0]] in "—–" and symbols[word[1]] == "、" and "一" in self.glyphs.names:
             self._index["一"] = self.glyphs.names.index("一")  # it numbers a heading, and prints like a dash
             self._promote(word[0], "一")
+        letters = [symbols[row] for row in word if symbols[row].isalpha()]
+        if letters and all(s.isupper() or s in _SMALL_CAPITALS for s in letters):
+            for row in word if 2 * sum(map(str.isupper, letters)) >= len(letters) else ():  # a gloss, as 3PL
+                if capital := self._alternative(row, _SMALL_CAPITALS.get(symbols[row], "").__eq__):
+                    self._promote(row, capital)
         for row in filter(accented, word):
             if not symbols[row].isalpha() and (letter := self._alternative(row, str.isalpha)):
                 self._promote(row, letter)

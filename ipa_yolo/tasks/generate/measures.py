@@ -15,7 +15,7 @@ from ipa_yolo.synth.characters import character_set
 from ipa_yolo.tasks.checkpoint import load_checkpoint
 
 UNSEEN, HELD_OUT = 500, 50
-_STYLE_SIZE, _STYLE_LAYERS = 64, 5
+_STYLE_SIZE = 64
 
 
 def character_sets(font: str) -> tuple[str, str]:
@@ -44,12 +44,13 @@ def recognised(pictures: np.ndarray) -> list[str]:
 
 @cache
 def _style_layers() -> torch.nn.Sequential:
-    return load_checkpoint(SHIPPED["ipa"])[0].model[:_STYLE_LAYERS]
+    """The first layers of a detector, in a file of their own so that the measure outlasts the shipped one."""
+    return load_checkpoint(SHIPPED["ipa"].with_name("style.pt"))[0].model[:-1]
 
 
 @torch.no_grad()
 def style_features(pictures: np.ndarray) -> np.ndarray:
-    """The mean and spread of each channel in the detector's first layers, which see strokes and not characters."""
+    """The mean and spread of each channel in those layers, which see strokes and not characters."""
     maps, features = torch.from_numpy(1 - as_input(_recut(pictures, _STYLE_SIZE))), []
     for layer in _style_layers():
         maps = layer(maps)
