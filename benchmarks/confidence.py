@@ -1,7 +1,8 @@
 """How many of the errors on the real pages lie among the least sure glyphs. Usage: confidence.py SHARED [MODEL ...].
 
 slips.txt lists the places where a transcription differs from the print: a page, then offsets into its text as the
-scorer counts it. A missed glyph has no confidence, and takes the lower one of its two neighbours.
+scorer counts it. They are model-labelled, from crops of the print.
+A missed glyph has no confidence, and takes the lower one of its two neighbours.
 """
 
 import runpy
@@ -35,7 +36,7 @@ def errors_of(truth: str, spots: Spots, look_alikes: dict[int, int]) -> Iterator
     truth, text = "".join(unicodedata.normalize("NFD", truth).split()), spots.text
     for block in Levenshtein.opcodes(truth.translate(look_alikes), text.translate(look_alikes)):
         true, read = range(block.src_start, block.src_end), range(block.dest_start, block.dest_end)
-        is_furniture = block.tag == "insert" and block.src_start in (0, len(truth))
+        is_furniture = block.tag != "replace" and (true.start == 0 or true.stop == len(truth))  # a page number
         if block.tag == "equal" or is_furniture or (block.tag != "replace" and len(true) + len(read) > LONGEST):
             continue
         for step in range(max(len(true), len(read))):

@@ -16,6 +16,16 @@ def add_specks(rng: Random, forme: np.ndarray) -> None:
         cv2.ellipse(forme, centre, axes, rng.uniform(0, 180), 0, 360, rng.randint(110, 255), -1)
 
 
+def add_rule(rng: Random, forme: np.ndarray, y: int, rise: int, weight: int) -> None:
+    """Across the forme: black or grey, and solid or dashed."""
+    rule, width = np.zeros_like(forme), forme.shape[1]
+    cv2.line(rule, (0, y - rise), (width, y + rise), rng.choice((255, 255, rng.randint(90, 220))), weight, cv2.LINE_AA)
+    if rng.random() < 0.3:
+        dash, gap = rng.randint(4, 36), rng.randint(4, 14)
+        rule[:, np.arange(width) % (dash + gap) >= dash] = 0
+    np.maximum(forme, rule, out=forme)
+
+
 def add_pen_stroke(rng: Random, forme: np.ndarray) -> None:
     height, width = forme.shape
     turns = np.cumsum([rng.gauss(0, 0.22) for _ in range(rng.randint(14, 40))]) + rng.uniform(0, 6.3)

@@ -81,10 +81,11 @@ class Renderer:
                 end -= EM * (rng.uniform(0.2, 4) if rng.random() < 0.12 else 0.25 if len(edges) > 2 else 0)
                 for piece in Compositor(rng, self.case, style, self.symbols, end - start).set_line(genre(rng)):
                     yield piece, start, baseline
-            if rng.random() < (0.7 if table else 0.03):
-                baseline += 0 if table else 0.45 * EM
-                y, rise = round(baseline - 0.3 * EM + leading / 2), round(slope * forme.shape[1] / 2)
-                cv2.line(forme, (0, y - rise), (forme.shape[1], y + rise), 255, rule_weight, cv2.LINE_AA)
+            if rng.random() < (0.7 if table else 0.05):
+                leading_here = leading if table else leading + EM * rng.uniform(0.25, 0.9)
+                y, rise = round(baseline - 0.3 * EM + leading_here / 2), round(slope * forme.shape[1] / 2)
+                baseline += leading_here - leading
+                clutter.add_rule(rng, forme, y, rise, rule_weight)
             baseline += leading * (2 if rng.random() < 0.04 else 1)
 
     def _text_area(self, rng: Random, forme: np.ndarray) -> tuple[int, int, int, int]:

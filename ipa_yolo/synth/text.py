@@ -155,7 +155,7 @@ def dialect(rng: Random) -> Runs:
     while True:
         if rng.random() < glossed:
             yield Run(hanzi(rng, rng.randint(1, 2)), Voice.CHINESE)
-            yield Run(maybe(rng, 0.04, "*¹²") + maybe(rng, 0.8, " "))
+            yield Run(maybe(rng, 0.06, "**¹²") + maybe(rng, 0.8, " "))
         syllables = [with_tone(rng, syllable(rng, rare, 0.08), notation) for _ in range(rng.randint(1, 3))]
         yield Run(bracketed(rng, joint.join(syllables), 0.08, ("[]", "//", "()")))
         if rng.random() < 0.08:
@@ -268,6 +268,7 @@ def chinese_prose(rng: Random) -> Runs:
     numbered = rng.choice((0.1, 0.5, 0.9))
     while True:
         yield from chinese(rng)
+        yield Run(maybe(rng, 0.12, "***-/+&#~,.;:") + maybe(rng, 0.015, ("www.",)), Voice.PROSE)
         for _ in range(rng.choice((1, 1, 1, 3)) * (rng.random() < numbered)):
             word = rng.choice(vocabulary("english")[1])[:5]
             text = number(rng) if rng.random() < 0.8 else rng.choice((word, word.upper(), word + "@", "/"))
