@@ -2,9 +2,13 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 from pages import PROSE, SAMPLE, SAMPLE_TEXT, TYPEWRITER, Sheet, assert_lines, error_rate, page_of
 from PIL import Image
+
+from ipa_yolo.formats.options import DOUBTFUL
+from ipa_yolo.reader.network import OnnxNetwork
 
 
 def test_the_sample_page(reader):
@@ -76,3 +80,29 @@ def test_a_blank_page_has_no_text(read, size):
 def test_reading_never_imports_torch():
     script = f"import ipa_yolo, sys; assert ipa_yolo.read({str(SAMPLE)!r}).text; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("face", "direction", "text"),
+    [
+        ("Linux Libertine O", "ltr", "жители верхней долины держат пчёл<br>и растят ячмень на сухих террасах"),
+        ("Noto Serif Devanagari", "ltr", "ऊपरी घाटी के लोग मधुमक्खी पालते हैं<br>और खेतों में जौ उगाते हैं"),
+        ("Noto Naskh Arabic", "rtl", "يربي سكان الوادي الأعلى النحل<br>ويزرعون الشعير في المدرجات القديمة"),
+    ],
+    ids=["cyrillic", "devanagari", "arabic"],
+)
+def test_other_scripts_never_read_as_confident_ipa(tab, reader, tmp_path, face, direction, text):
+    ours = f"<p style='font-family: Linux Libertine O'>{'<br>'.join(PROSE[:3])}</p>"
+    theirs = f"<p dir={direction} style='font-family: {face}'>{text}</p>"
+    tab.set_content(f"<body style='font-size: 32px; line-height: 1.7; width: 18em; margin: 2em'>{ours}{theirs}")
+    tab.screenshot(path=tmp_path / "page.png")
+    (page,) = reader.read(tmp_path / "page.png").pages
+    assert_lines(page.lines[:3], PROSE[:3], 0.04)
+    assert sum(line.text.count("\ufffd") for line in page.lines[3:]) > 15
+    assert max(page.confidences[row] for line in page.lines[3:] for row in line.rows) < DOUBTFUL
+
+
+@pytest.mark.parametrize("name", ["ipa", "hanzi"])
+def test_convolutions_have_seven_bit_weights_so_that_no_processor_overflows(name):
+    tensors = map(onnx.numpy_helper.to_array, onnx.load(OnnxNetwork(name).path).graph.initializer)
+    assert max(np.abs(own.astype(int)).max() for own in tensors if own.dtype == np.int8 and own.ndim == 4) == 64

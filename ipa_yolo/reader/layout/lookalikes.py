@@ -70,7 +70,7 @@ class LookAlikes:
         """Letters that print like ours are not ours in a word of another script, or beside one."""
         foreign = [alphabet.UNREAD_LETTER in word.text for word in words]
         for index, word in enumerate(words if any(foreign) else ()):
-            beside = any(foreign[max(0, index - 1) : index + 2]) and _TWINS.issuperset(filter(str.isalpha, word.text))
+            beside = any(foreign[max(0, index - 1) : index + 2]) and all(c in _TWINS for c in word.text if c.isalpha())
             if foreign[index] or beside:
                 rows = [row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])]
                 own = self.glyphs.probabilities[rows]

@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -46,7 +47,7 @@ class ImageFrames:
             register_heif_opener(thumbnails=False)
             formats = ("HEIF",)
         try:
-            self.image = _open_image(path, formats=formats)
+            self.image: Any = _open_image(path, formats=formats)
         except UnidentifiedImageError as error:
             raise InputError("not a PDF or an image of a known kind, or a damaged one") from error
         except Image.DecompressionBombError as error:
