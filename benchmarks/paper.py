@@ -72,7 +72,7 @@ def trained_stock(keys: dict) -> Callable[[str], Finder]:
 
     model = YOLO("yolo11n.yaml")
     model.train(
-        **keys | {"save": True}, imgsz=512, rect=True, fliplr=0, mosaic=0, scale=0.1, amp=False, cache="ram", patience=0
+        **keys, imgsz=512, rect=True, fliplr=0, mosaic=0, scale=0.1, amp=False, cache="ram", patience=0
     )
     weights = model.trainer.last
 

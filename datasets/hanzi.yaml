@@ -5,7 +5,7 @@ render:
     images: 3200 # sheets of 16
     fonts: [
       sungti, noto-serif-cjk, noto-sans-cjk, babelstone, uming, hanamin, cwtex-ming, microhei, cwtex-hei, cwtex-yen,
-      kaiti, ukai, fangsong, noto-serif-cjk-kr, noto-sans-cjk-jp,
+      kaiti, ukai, fangsong,
     ]
   val:
     images: 100

@@ -45,9 +45,6 @@ caladea: {package: fonts-crosextra-caladea, files: ["Caladea-*.ttf"]}
 
 noto-serif-cjk: {package: fonts-noto-cjk, files: [NotoSerifCJK-Regular.ttc, NotoSerifCJK-Bold.ttc], index: 2, hanzi: true, weight: 3}
 noto-sans-cjk: {package: fonts-noto-cjk, files: [NotoSansCJK-Regular.ttc, NotoSansCJK-Bold.ttc], index: 2, hanzi: true}
-# The Korean and Japanese faces keep older forms, like those of metal type.
-noto-serif-cjk-kr: {package: fonts-noto-cjk, files: [NotoSerifCJK-Regular.ttc], index: 1, hanzi: true}
-noto-sans-cjk-jp: {package: fonts-noto-cjk, files: [NotoSansCJK-Regular.ttc], hanzi: true, weight: 0.6}
 sungti: {package: fonts-arphic-gbsn00lp, files: [gbsn00lp.ttf], hanzi: true, weight: 3}
 uming: {package: fonts-arphic-uming, files: [uming.ttc], hanzi: true, weight: 2}
 ukai: {package: fonts-arphic-ukai, files: [ukai.ttc], hanzi: true, weight: 1.5}

@@ -31,6 +31,7 @@ _UNSUPPORTED = (
     "augment",
     "embed",
     "visualize",
+    "tile",
 )
 
 

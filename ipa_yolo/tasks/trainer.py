@@ -204,8 +204,6 @@ class PluginTrainer(BaseTrainer):
         """Finish the run folder: no optimizer state, the reader's model, and the plots of the best weights."""
         if RANK not in (-1, 0):
             return
-        if not self.args.save:  # Ultralytics then saves nothing of a run that its time limit ends
-            self.save_model()
         best = self.best if self.best.exists() else self.last
         model = load_checkpoint(best)[0]
         self.finish(model, best)

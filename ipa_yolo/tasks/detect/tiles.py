@@ -29,6 +29,8 @@ def scaled(sample: Sample, scale: float) -> Sample:
 class Tiles(Dataset):
     """For training, tiles that differ in every epoch; for validation, whole images that never change."""
 
+    im_files = ("image",)  # Ultralytics looks for the folder of the images
+
     def __init__(
         self, split: Split, classes: list[str], width: int, train: bool, seed: int = 0, fraction: float = 1
     ) -> None:
