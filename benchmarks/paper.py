@@ -71,9 +71,7 @@ def trained_stock(keys: dict) -> Callable[[str], Finder]:
     from ultralytics import YOLO
 
     model = YOLO("yolo11n.yaml")
-    model.train(
-        **keys, imgsz=512, rect=True, fliplr=0, mosaic=0, scale=0.1, amp=False, cache="ram", patience=0
-    )
+    model.train(**keys, imgsz=512, rect=True, fliplr=0, mosaic=0, scale=0.1, amp=False, cache="ram", patience=0)
     weights = model.trainer.last
 
     def on(device: str) -> Finder:

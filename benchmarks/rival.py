@@ -90,7 +90,9 @@ def train(path: Path, minutes: float, device: str) -> None:
     model = network()
     model.init_weights()
     optimizer, start = torch.optim.AdamW(model.to(device).train().parameters(), RATE), perf_counter()
-    for step, (ink, widths, codes, lengths) in enumerate(DataLoader(Lines(), None, num_workers=2), 1):
+    for step, (ink, widths, codes, lengths) in enumerate(
+        DataLoader(Lines(), None, num_workers=2, multiprocessing_context="fork"), 1
+    ):
         if (left := 1 - (perf_counter() - start) / (60 * minutes)) <= 0:
             break
         optimizer.param_groups[0]["lr"] = RATE * min(step / WARM_UP, 1, 2 * left)

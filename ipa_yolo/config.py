@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
@@ -37,10 +37,7 @@ class Section(BaseModel):
         return values
 
 
-M = TypeVar("M", bound=BaseModel)
-
-
-def checked(model: type[M], values: object, source: object) -> M:
+def checked[M: BaseModel](model: type[M], values: object, source: object) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:

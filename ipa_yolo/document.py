@@ -29,11 +29,11 @@ class Glyphs:
     def __len__(self) -> int:
         return len(self.boxes)
 
-    def __getitem__(self, rows: Any) -> "Glyphs":
+    def __getitem__(self, rows: Any) -> Glyphs:
         return Glyphs(self.names, *(getattr(self, column.name)[rows] for column in fields(self)[1:]))
 
     @staticmethod
-    def join(parts: Sequence["Glyphs"]) -> "Glyphs":
+    def join(parts: Sequence[Glyphs]) -> Glyphs:
         """Of two lists of names, the longer must begin with the shorter."""
         columns = ([getattr(part, column.name) for part in parts] for column in fields(Glyphs)[1:])
         return Glyphs(max((part.names for part in parts), key=len), *map(np.concatenate, columns))
@@ -55,7 +55,7 @@ class Glyphs:
     def centres(self) -> np.ndarray:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
-    def moved(self, affine: np.ndarray) -> "Glyphs":
+    def moved(self, affine: np.ndarray) -> Glyphs:
         """The glyphs under a 2×3 map that shifts, scales and turns them a little; boxes stay upright."""
         scale, centres = np.hypot(*affine[:, :2]), self.centres
         half = (self.boxes[:, 2:] - self.boxes[:, :2]) / 2 * scale

@@ -12,7 +12,6 @@ import orjson
 
 from ipa_yolo.errors import UsageError
 
-
 MAX_TEXT, MAX_JSON = 50_000_000, 1_000_000_000  # bytes
 
 

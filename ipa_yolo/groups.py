@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from typing import TypeVar
-
-T = TypeVar("T", bound=Hashable)
 
 
-def connected_groups(pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
+def connected_groups[T: Hashable](pairs: Iterable[tuple[T, T]]) -> list[list[T]]:
     """Groups and their members come in the order in which they first appear."""
     leaders: dict[T, T] = {}
 

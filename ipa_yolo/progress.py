@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
-T = TypeVar("T")
 _NAMED = 10
 
 
 class Progress(Protocol):
-    def __call__(self, items: Iterable[T], unit: str) -> Iterable[T]: ...
+    def __call__[T](self, items: Iterable[T], unit: str) -> Iterable[T]: ...
 
 
-def unseen(items: Iterable[T], unit: str) -> Iterable[T]:
+def unseen[T](items: Iterable[T], unit: str) -> Iterable[T]:
     return items
 
 

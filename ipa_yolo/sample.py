@@ -28,10 +28,10 @@ class Label(NamedTuple):
     def box(self) -> tuple[float, float, float, float]:
         return self[1:5]
 
-    def at(self, box: Sequence[float]) -> "Label":
+    def at(self, box: Sequence[float]) -> Label:
         return Label(self.symbol, box[0], box[1], box[2], box[3], *self[5:])
 
-    def within(self, width: float, height: float) -> "Label | None":
+    def within(self, width: float, height: float) -> Label | None:
         """Cut to an image of this size; None if nothing is left."""
         box = max(self.left, 0), max(self.top, 0), min(self.right, width), min(self.bottom, height)
         return self.at(box) if box[0] < box[2] and box[1] < box[3] else None
@@ -65,7 +65,7 @@ class Sample:
     setting: np.ndarray
 
     @staticmethod
-    def of(image: np.ndarray, labels: Sequence[Label]) -> "Sample":
+    def of(image: np.ndarray, labels: Sequence[Label]) -> Sample:
         setting = np.array([label[5:] for label in labels], np.float32).reshape(-1, 3)
         return Sample(image, boxes_of(labels), [label.symbol for label in labels], setting)
 

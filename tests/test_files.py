@@ -166,7 +166,7 @@ def test_a_file_cut_anywhere_is_refused_or_still_whole(tmp_path, suffix):
             assert str(path) in str(error)
         else:
             assert len(pages) == len(whole), length
-            assert all(map(np.array_equal, pages, whole)), length
+            assert all(map(np.array_equal, pages, whole, strict=True)), length
 
 
 def test_a_locked_pdf_is_named(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from ipa_yolo.reader.crops import cut_crops, loose_glyph
 from ipa_yolo.reader.merge import merge_candidates
 from ipa_yolo.reader.neighbours import points_in_boxes
+from ipa_yolo.reader.paste import CELL, boards
 from ipa_yolo.tasks.detect.anchors import assign, kmeans_anchors
 
 
@@ -58,3 +59,19 @@ def test_a_loose_glyph_loses_its_colours_and_margins():
     for variant in (picture, 255 - picture):
         assert loose_glyph(variant).shape == (20, 5)
         assert loose_glyph(variant).max() < 20
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_pasting_keeps_all_ink_in_a_place_that_leads_back(seed):
+    rng = np.random.default_rng(seed)
+    page = np.full(rng.integers(300, 3000, 2), 255, np.uint8)
+    page[:3] = page[:, -3:] = 100  # a frame
+    for y, x in rng.integers(0, page.shape, (rng.integers(10, 600), 2)):
+        page[y : y + rng.integers(1, 40), x : x + rng.integers(1, 300)] = rng.integers(150)
+    back = np.full_like(page, 255)
+    for board in boards(page):
+        y, x = (board.image < 200).nonzero()
+        own = (owners := board.owners[y // CELL, x // CELL]) >= 0
+        right, down = board.shifts[owners[own]].astype(int).T
+        back[y[own] + down, x[own] + right] = board.image[y[own], x[own]]
+    assert np.array_equal(back, page)

@@ -18,7 +18,7 @@ from ipa_yolo.errors import InputError, IpaYoloError, UsageError
 from ipa_yolo.reader.load import PageFile
 from ipa_yolo.reader.network import Networks
 from ipa_yolo.reader.reader import Reader
-from ipa_yolo.reader.threads import usable_cores, usable_threads
+from ipa_yolo.reader.threads import process_context, usable_cores, usable_threads
 
 _own = threading.local()
 _LOADING = threading.Lock()
@@ -100,16 +100,20 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _pool(count: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(count, process_context(), _end_with_parent)
+
+
 class Processes:
     """Unlike threads, these wait neither for the interpreter nor for PDFium."""
 
     def __init__(self, setup: Setup, pages: int) -> None:
         self.count = min(usable_cores(), pages, 61)  # the most that Windows allows
         self.setup = setup._replace(threads=usable_cores() // self.count)
-        self.pool = ProcessPoolExecutor(self.count, initializer=_end_with_parent)
+        self.pool = _pool(self.count)
 
     def _alone(self, task: Task) -> bytes:
-        with ProcessPoolExecutor(1, initializer=_end_with_parent) as pool:
+        with _pool(1) as pool:
             try:
                 return pool.submit(read_elsewhere, self.setup, task).result()
             except BrokenProcessPool:
@@ -119,7 +123,7 @@ class Processes:
         try:
             future = self.pool.submit(read_elsewhere, self.setup, task)
         except BrokenProcessPool:
-            self.pool = ProcessPoolExecutor(self.count, initializer=_end_with_parent)
+            self.pool = _pool(self.count)
             return self.start(task)
         # A worker's end breaks all pages under way, and only one of them can be to blame.
         return lambda: self._alone(task) if isinstance(future.exception(), BrokenProcessPool) else future.result()

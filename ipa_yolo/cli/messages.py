@@ -5,11 +5,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import typer
-
-T = TypeVar("T")
 
 
 def say(message: object) -> None:
@@ -19,7 +17,7 @@ def say(message: object) -> None:
         typer.echo(message, err=True)
 
 
-def _bar(items: Iterable[T] | None, total: int | None, unit: str) -> Any:
+def _bar[T](items: Iterable[T] | None, total: int | None, unit: str) -> Any:
     """Shown once a job has taken a second; in a log, only now and then."""
     from tqdm import tqdm
 
@@ -27,7 +25,7 @@ def _bar(items: Iterable[T] | None, total: int | None, unit: str) -> Any:
     return tqdm(items, total=total, unit=f" {unit}", delay=delay, mininterval=interval, smoothing=0.02)
 
 
-def progress(items: Iterable[T], unit: str) -> Iterable[T]:
+def progress[T](items: Iterable[T], unit: str) -> Iterable[T]:
     return _bar(items, None, unit)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ipa_yolo.batch.workers import Setup, Workers
 
 
-def _workers(setup: "Setup", pages: int, device: str, scheduler: str | None) -> "Workers":
+def _workers(setup: Setup, pages: int, device: str, scheduler: str | None) -> Workers:
     from ipa_yolo.api import Reader
     from ipa_yolo.batch.workers import Processes, Threads
 
@@ -30,7 +30,7 @@ def _workers(setup: "Setup", pages: int, device: str, scheduler: str | None) -> 
     return Processes(setup, pages) if pages > 1 and device == "cpu" else Threads(Reader(setup.models, device))
 
 
-def _show(job: "Job", item: "Item", is_first: bool) -> None:
+def _show(job: Job, item: Item, is_first: bool) -> None:
     (form,) = job.formats
     if not isinstance(contents := form.write(item.document, job.options), Iterator):
         raise UsageError(f"{item.source}: its pages need a file each", "Name a folder with -o.")
@@ -39,7 +39,7 @@ def _show(job: "Job", item: "Item", is_first: bool) -> None:
         emit(chunk)
 
 
-def _run(job: "Job", workers: "Workers", to_folder: bool) -> int:
+def _run(job: Job, workers: Workers, to_folder: bool) -> int:
     """Returns the number of inputs that were written."""
     written = 0
     with counter(job.pages_left, "pages") as pages:

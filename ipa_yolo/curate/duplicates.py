@@ -19,7 +19,7 @@ class Likeness(NamedTuple):
     small: np.ndarray
 
     @staticmethod
-    def of(grey: np.ndarray) -> "Likeness":
+    def of(grey: np.ndarray) -> Likeness:
         return Likeness(digest(grey), resized(grey, min(1, _LONGER_SIDE / max(grey.shape))))
 
 

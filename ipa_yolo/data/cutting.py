@@ -45,14 +45,14 @@ class Piece:
     def __bool__(self) -> bool:
         return bool(self.ink.size)
 
-    def across(self, symbols: Sequence[str]) -> list["Piece"]:
+    def across(self, symbols: Sequence[str]) -> list[Piece]:
         """A piece for each symbol, from the left."""
         ends = np.cumsum([width_of(symbol) for symbol in symbols])
         em = self.ink.shape[1] / ends[-1]
         cuts = _cuts(self.ink.sum(0), ends[:-1] * em, 0.16 * em)
         return [Piece(self.ink[:, cuts[i] : cuts[i + 1]], self.left + cuts[i], self.top) for i in range(len(symbols))]
 
-    def down(self, heights: Sequence[float], em: float) -> list["Piece"]:
+    def down(self, heights: Sequence[float], em: float) -> list[Piece]:
         """Cut near the given heights on the page."""
         cuts = _cuts(self.ink.sum(1), [height - self.top for height in heights], 0.17 * em)
         return [Piece(self.ink[cuts[i] : cuts[i + 1]], self.left, self.top + cuts[i]) for i in range(len(cuts) - 1)]

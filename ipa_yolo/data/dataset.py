@@ -76,7 +76,7 @@ class StoredSplit:
 class RenderedSplit:
     """Any index gives an image; the length is the number that the dataset asks for."""
 
-    def __init__(self, spec: "RenderSpec", split: str, width: int) -> None:
+    def __init__(self, spec: RenderSpec, split: str, width: int) -> None:
         from ipa_yolo.synth.cells import CellRenderer
         from ipa_yolo.synth.renderer import Renderer
         from ipa_yolo.synth.sheets import SheetRenderer
@@ -96,7 +96,7 @@ class Dataset:
     path: Path
     names: list[str]
     sources: dict[str, list[Path]]  # the folders of each split
-    render: "RenderSpec | None" = None
+    render: RenderSpec | None = None
 
     @property
     def classes(self) -> list[str]:

@@ -33,7 +33,7 @@ class Spots(NamedTuple):
             "NFC", "".join(" " * bool(gap) + s for s, gap in zip(symbols, gaps, strict=True))
         ).strip()
 
-    def masked(self) -> "Spots":
+    def masked(self) -> Spots:
         return self._replace(symbols=np.array(list(alphabet.mask_hanzi(self.text)), "U1"))
 
     def save(self, path: Path) -> None:
@@ -41,7 +41,7 @@ class Spots(NamedTuple):
             np.savez(file, *self)
 
     @staticmethod
-    def load(path: Path) -> "Spots":
+    def load(path: Path) -> Spots:
         with np.load(path) as arrays:
             return Spots(*arrays.values())
 

@@ -28,7 +28,11 @@ def _page(page: Page) -> dict[str, Any]:
         }
 
     def word(word: Word) -> dict[str, Any]:
-        return {"text": word.text, "box": page.box(word), "glyphs": list(map(glyph, word.rows, word.underlines))}
+        return {
+            "text": word.text,
+            "box": page.box(word),
+            "glyphs": list(map(glyph, word.rows, word.underlines, strict=True)),
+        }
 
     def line(line: Line) -> dict[str, Any]:
         return {"text": line.text, "box": page.box(line), "words": list(map(word, line.words))}

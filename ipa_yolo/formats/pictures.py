@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from PIL import Image
 
@@ -11,10 +10,8 @@ from ipa_yolo.errors import InputError
 from ipa_yolo.reader.load import PageFile
 from ipa_yolo.reader.threads import in_parallel
 
-T = TypeVar("T")
 
-
-def with_pictures(document: Document, work: Callable[[Page, Image.Image], T], colour: bool) -> Iterator[T]:
+def with_pictures[T](document: Document, work: Callable[[Page, Image.Image], T], colour: bool) -> Iterator[T]:
     """What `work` makes of each page and its picture, on all cores."""
 
     def pairs() -> Iterator[tuple[Page, Image.Image]]:

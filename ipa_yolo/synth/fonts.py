@@ -31,7 +31,7 @@ class Sort(NamedTuple):
     def height(self) -> int:
         return self.ink.shape[0]
 
-    def scaled(self, x: float, y: float) -> "Sort":
+    def scaled(self, x: float, y: float) -> Sort:
         size = max(2, round(self.width * x)), max(2, round(self.height * y))
         return Sort(cv2.resize(self.ink, size), self.left * x, self.top * y, self.advance * x)
 

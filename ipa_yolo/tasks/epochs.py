@@ -7,6 +7,8 @@ import cv2
 import torch
 from torch.utils.data import DataLoader, DistributedSampler
 
+from ipa_yolo.reader.threads import process_context
+
 IMAGES_A_SEED = 10**10
 
 
@@ -42,5 +44,6 @@ def batches(images: Any, collate: Callable, size: int, workers: int, rank: int, 
         drop_last=drop_last,
         persistent_workers=workers > 0,  # their caches of glyphs last
         pin_memory=torch.cuda.is_initialized(),
+        multiprocessing_context=process_context() if workers else None,
         worker_init_fn=_single_threaded,
     )

@@ -103,7 +103,7 @@ class YOLOIPA(Model):
     def _val_data(self) -> str:
         return self.overrides.get("data") or default_keys(self.task)["data"]
 
-    def load(self, weights: Any = "ipa") -> "YOLOIPA":
+    def load(self, weights: Any = "ipa") -> YOLOIPA:
         self._check_is_pytorch_model()
         self.model.load(weights if isinstance(weights, PluginModel) else load_checkpoint(find_weights(weights))[0])
         self.ckpt, self.predictor = {"train_args": {}}, None

@@ -59,7 +59,7 @@ class PluginModel(BaseModel):
         with half_precision(batch["img"].device, self.wants_half and preds is None):
             return BaseModel.loss(self, batch, preds)
 
-    def load(self, weights: "PluginModel", verbose: bool = True) -> None:
+    def load(self, weights: PluginModel, verbose: bool = True) -> None:
         """Take every tensor that fits. Classes are matched by their exact names."""
         if weights.task != self.task:
             raise UsageError(f"Weights for the task '{weights.task}' do not fit a model for '{self.task}'")

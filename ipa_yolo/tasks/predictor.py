@@ -9,6 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
+from ultralytics.cfg import get_save_dir
 from ultralytics.data.loaders import SourceTypes
 from ultralytics.engine.predictor import BasePredictor
 from ultralytics.engine.results import Results
@@ -39,7 +40,7 @@ class GlyphResults(Results):
     def verbose(self) -> str:
         return super().verbose() if self.picture is None else "1 picture"
 
-    def new(self) -> "GlyphResults":
+    def new(self) -> GlyphResults:
         result = GlyphResults(self.orig_img, self.path, self.names, speed=self.speed)
         result.save_dir = self.save_dir
         return result
@@ -95,8 +96,7 @@ class PluginPredictor(BasePredictor):
         self._bases: set[str] = set()
         self._sources: dict[Any, str] = {}
         names = dict(enumerate(self.model.names))
-        if self.args.save:
-            self.save_dir.mkdir(parents=True, exist_ok=True)
+        self.save_dir = get_save_dir(self.args, mkdir=self.args.save or self.args.save_txt)
         self.run_callbacks("on_predict_start")
         for path, grey in _images(source):
             self.run_callbacks("on_predict_batch_start")

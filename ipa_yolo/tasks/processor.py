@@ -2,12 +2,11 @@
 
 import ctypes
 import math
-import multiprocessing
 import platform
 
 import torch
 
-from ipa_yolo.reader.threads import usable_cores
+from ipa_yolo.reader.threads import process_context, usable_cores
 from ipa_yolo.tasks import REQUESTED_THREADS
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -27,8 +26,7 @@ def tune_for_training() -> None:
 
 
 def rendering_workers() -> int:
-    """Only a forked worker starts without importing the user's script again."""
-    return math.ceil(usable_cores() / 8) if multiprocessing.get_start_method() == "fork" else 0
+    return math.ceil(usable_cores() / 8) if process_context().get_start_method() == "fork" else 0
 
 
 def half_precision(device: torch.device, wanted: bool) -> torch.autocast:

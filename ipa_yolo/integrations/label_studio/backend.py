@@ -69,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
             if not 0 <= (length := int(self.headers["Content-Length"] or 0)) <= _MAX_REQUEST:
                 return self._answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"error": "more than 100 MB"})
             self._answer(*self._respond(self.path.strip("/"), json.loads(self.rfile.read(length) or "{}")))
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        except ValueError, KeyError, TypeError, AttributeError, RecursionError:
             self._answer(HTTPStatus.BAD_REQUEST, {"error": "not a request of Label Studio"})
 
     def do_GET(self) -> None:

@@ -48,7 +48,7 @@ class Connection:
                 raise
             raise InputError(f"{path}: the server no longer has this image") from error
 
-    def project(self, name: str, new_view: View | None = None) -> "Project":
+    def project(self, name: str, new_view: View | None = None) -> Project:
         """By its title or number. With a view, one that does not exist is made."""
         projects = list(self.client.projects.list())
         found = [p for p in projects if p.title == name] or [p for p in projects if str(p.id) == name]

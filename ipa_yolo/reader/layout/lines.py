@@ -29,10 +29,10 @@ class Phrases:
     def __len__(self) -> int:
         return len(self.left)
 
-    def __getitem__(self, rows: np.ndarray | Sequence[int]) -> "Phrases":
+    def __getitem__(self, rows: np.ndarray | Sequence[int]) -> Phrases:
         return Phrases(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def __add__(self, other: "Phrases") -> "Phrases":
+    def __add__(self, other: Phrases) -> Phrases:
         return Phrases(*(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
 
     @cached_property

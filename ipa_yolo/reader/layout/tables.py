@@ -19,7 +19,7 @@ class Rules(NamedTuple):
     lying: np.ndarray
     upright: np.ndarray
 
-    def within(self, box: np.ndarray) -> "Rules":
+    def within(self, box: np.ndarray) -> Rules:
         return Rules(*(rules[((rules[:, 2:] >= box[:2]) & (rules[:, :2] <= box[2:])).all(1)] for rules in self))
 
 

@@ -50,7 +50,7 @@ class PageFile:
             cause = getattr(error, "strerror", None) or f"the file is damaged ({' '.join(str(error).split())})"
             raise InputError(f"{self.path}: {cause}") from error
 
-    def __enter__(self) -> "PageFile":
+    def __enter__(self) -> PageFile:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -89,7 +89,7 @@ class Crops(Dataset):
 
 
 class StoredCrops(Crops):
-    def read(self, split: Split, count: int) -> "StoredCrops":
+    def read(self, split: Split, count: int) -> StoredCrops:
         self.crops, self.labels = self._cut(split[index] for index in range(count))
         if len(self.labels) < 1 + self.train:
             raise UsageError("A split of the dataset has too few boxes of the model's classes")
@@ -113,7 +113,7 @@ class StoredCrops(Crops):
 
 
 class DrawnCrops(Crops):
-    def draw_with(self, renderer: SheetRenderer, sheets: int) -> "DrawnCrops":
+    def draw_with(self, renderer: SheetRenderer, sheets: int) -> DrawnCrops:
         self.renderer, self.count = renderer, sheets * PER_SHEET
         shares = np.array([renderer.shares.get(name, 0) for name in self.names])
         self.shares = shares / shares.sum()

@@ -18,7 +18,8 @@ Sources = list[tuple[int, int]]  # the channels and stride of each feature map, 
 
 def _spread(maps: Tensor, columns: int) -> Tensor:
     """Deal the channels of each cell out to this many cells in a row. With channels last, nothing has to move."""
-    return maps.permute(0, 2, 3, 1).unflatten(3, (columns, -1)).flatten(2, 3)
+    count, _, rows, width = maps.shape  # with unflatten, an export would keep the size of its example
+    return maps.permute(0, 2, 3, 1).reshape(count, rows, width * columns, -1)
 
 
 class AnchorHead(nn.Module):
@@ -159,7 +160,8 @@ class RegionHead(AnchorHead):
         return [self.predict]
 
     def forward(self, maps: list[Tensor]) -> tuple[Tensor, Tensor]:
-        outputs = _spread(self.predict(maps[0]), self.columns).unflatten(3, (-1, self.outputs))
+        cells = _spread(self.predict(maps[0]), self.columns)
+        outputs = cells.reshape(*cells.shape[:3], -1, self.outputs)
         return outputs, outputs[..., 0]
 
     def at(self, features: Tensor, slots: Tensor, grid: torch.Size) -> tuple[Tensor, Tensor]:

@@ -24,7 +24,11 @@ LAYERS = (
     *("nn.MaxPool2d", "nn.Upsample"),
 )
 # int8 kernels fuse ReLU, but not Ultralytics' SiLU.
-_ACTIVATIONS: dict[str, Any] = {"relu": partial(nn.ReLU, True), "leaky_relu": partial(nn.LeakyReLU, 0.1, True), "silu": nn.SiLU}
+_ACTIVATIONS: dict[str, Any] = {
+    "relu": partial(nn.ReLU, True),
+    "leaky_relu": partial(nn.LeakyReLU, 0.1, True),
+    "silu": nn.SiLU,
+}
 
 
 class ModelSpec(Section):
