@@ -3,27 +3,12 @@
 import importlib.util
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ipa_yolo.errors import SetupError
 from ipa_yolo.files import read_text
-
-# In a process of its own that leaves at once, as rattler's threads can abort an interpreter that shuts down.
-_INSTALLER = """
-import asyncio, os, sys, rattler
-
-async def install():
-    machine = rattler.VirtualPackage.detect()
-    packages = await rattler.solve(["conda-forge"], ["mongodb >=6,<9"], virtual_packages=machine)
-    await rattler.install(packages, sys.argv[1], show_progress=False)
-    os._exit(0)
-
-asyncio.run(install())
-"""
+from ipa_yolo.integrations.conda import install_packages
 
 
 def _prefix() -> Path:
@@ -52,10 +37,6 @@ def is_missing() -> bool:
 
 
 def install() -> Path:
-    command = [sys.executable, "-Pc", _INSTALLER, _prefix()]
-    result = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if result.returncode:
-        cause = f"MongoDB could not be installed from conda-forge ({' '.join(result.stderr.split())[-300:]})"
-        raise SetupError(cause, "Install it yourself, and set FIFTYONE_DATABASE_URI.")
+    install_packages(_prefix(), ["mongodb >=6,<9"], "Install it yourself, and set FIFTYONE_DATABASE_URI.")
     (_prefix() / "installed").touch()
     return _prefix()

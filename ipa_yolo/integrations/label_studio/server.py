@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +12,9 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import BaseModel, SecretStr
 
 from ipa_yolo.config import checked
-from ipa_yolo.errors import SetupError, UsageError
+from ipa_yolo.errors import UsageError
 from ipa_yolo.files import read_json, replacing
+from ipa_yolo.integrations.conda import install_packages, run_installer
 from ipa_yolo.integrations.processes import LOOPBACK, free_port, is_listening, serving
 
 VERSION = "1.23.2"
@@ -54,12 +54,12 @@ def is_installed() -> bool:
 
 
 def install() -> None:
-    """Its pinned packages would clash with ours."""
-    pip = [_program("python"), "-m", "pip", "install", "--quiet", "--no-compile", f"label-studio=={VERSION}"]
-    for command in ([sys.executable, "-m", "venv", _environment()], pip):
-        result = subprocess.run(list(map(str, command)), stdin=subprocess.DEVNULL, capture_output=True, text=True)
-        if result.returncode:
-            raise SetupError(f"Label Studio could not be installed ({' '.join(result.stderr.split())[-300:]})")
+    """Its pinned packages would clash with ours, and some have no builds for our Python."""
+    remedy = "Give the --url of a server of your own."
+    install_packages(_environment(), ["python 3.12.*", "pip"], remedy)
+    python = _environment() / ("python" if os.name == "nt" else "bin/python")
+    pip: list[str | Path] = [python, "-Im", "pip", "install", "--quiet", "--no-compile", f"label-studio=={VERSION}"]
+    run_installer(pip, "Label Studio could not be installed", remedy)
     (_environment() / "installed").touch()
 
 
@@ -91,6 +91,7 @@ def running(port: int, allow_local_backend: bool = False) -> Iterator[tuple[Acco
     }
     inherited = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "DJANGO_SETTINGS_MODULE")}
     environment = inherited | {f"LABEL_STUDIO_{key}": value for key, value in settings.items()}
+    environment["PYTHONNOUSERSITE"] = "1"
     options = ["--no-browser", "--internal-host", LOOPBACK, "-p", str(account.port), "--enable-legacy-api-token"]
     command: list[str | Path] = [_program("label-studio"), "start", *options]
     with serving(command, account.port, data_folder() / "server.log", environment) as server:
