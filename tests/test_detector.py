@@ -57,7 +57,7 @@ def test_the_model_learns(run, tmp_path):
 
 def test_the_run_folder_is_the_usual_one(run):
     files = {path.name for path in run.rglob("*")}
-    assert {"results.png", "confusion_matrix.png", "train_batch0.jpg", "best.pt", "last.pt", "best_int8.onnx"} <= files
+    assert {"results.svg", "confusion_matrix.svg", "train_batch0.jpg", "best.pt", "last.pt", "best_int8.onnx"} <= files
     assert len(yaml.safe_load((run / "args.yaml").read_text())["anchors"]) == 3
 
 

@@ -79,8 +79,11 @@ def test_browse_shows_source_output_and_hand(run, tmp_path):
 def test_the_recipes_of_the_paper_train_and_resume(recipe, tmp_path):
     keys = TINY | {"project": str(tmp_path), "lr0": 0.01, "fraction": 100}
     folder = train_recipe(recipe, keys | {"epochs": 2, "save_period": 1})
+    first, second = column(folder, "train/cycle_loss")
+    (folder / "weights/best.onnx").unlink()
     train_recipe(recipe, {"resume": str(folder / "weights/epoch0.pt")})
-    first, second, again = column(folder, "train/cycle_loss")
+    _, again = column(folder, "train/cycle_loss")
+    assert (folder / "weights/best.onnx").exists()
     assert max(second, again) < 0.8 * first
 
 

@@ -10,19 +10,23 @@ from ipa_yolo.reader.prepare import padded
 
 CELL = 8  # pixels; all other lengths here are in cells
 SIDE = 256  # of a piece and of a board, which bounds the memory
+_WIDTHS = (256, 208, 160, 112)  # of boards, to try
 _INK = 200  # a lighter pixel is paper or show-through
 _MARGIN = np.ones((2, 7), np.uint8)  # words and close lines stay together
 _CONTEXT = 6  # what the network gets to see beyond a cut through ink
 _WORTH_CUTTING, _SPARSE = 1500, 0.6
 _WORTH_PASTING, _MOST_PARTS = 5000, 20_000
 
-Span = tuple[slice, slice]
+type Span = tuple[slice, slice]
 
 
 class Piece(NamedTuple):
     part: int
     seen: Span
     own: Span  # glyphs with their centre here are this piece's
+
+
+type Placed = list[tuple[Piece, int, int]]  # each with its row and column on a board
 
 
 class Board(NamedTuple):
@@ -68,11 +72,11 @@ def _pieces(parts: np.ndarray, boxes: np.ndarray) -> list[Piece]:
     return sorted(pieces, key=lambda piece: _size(piece.seen), reverse=True)
 
 
-def _arranged(pieces: list[Piece]) -> list[list[tuple[Piece, int, int]]]:
+def _arranged(pieces: list[Piece], side: int) -> list[Placed]:
     """For each board its pieces, each at the highest free place."""
     sizes = np.array([_size(piece.seen) for piece in pieces])
-    filled = np.zeros(max(SIDE, sizes[:, 1].max()), np.uint16)
-    placed: list[list[tuple[Piece, int, int]]] = [[]]
+    filled = np.zeros(max(side, sizes[:, 1].max()), np.uint16)
+    placed: list[Placed] = [[]]
     for piece, (height, width) in zip(pieces, sizes.tolist(), strict=True):
         tops = cv2.dilate(filled[None], np.ones((1, width), np.uint8), anchor=(0, 0))[0, : len(filled) - width + 1]
         top, left = int(tops.min()), int(tops.argmin())
@@ -84,11 +88,15 @@ def _arranged(pieces: list[Piece]) -> list[list[tuple[Piece, int, int]]]:
     return placed
 
 
-def _extent(placed: list[tuple[Piece, int, int]]) -> np.ndarray:
-    return np.max([np.add((top, left), _size(piece.seen)) for piece, top, left in placed], 0)
+def _extent(placed: Placed) -> np.ndarray:
+    return np.add([place for _, *place in placed], [_size(piece.seen) for piece, *_ in placed]).max(0)
 
 
-def _board(page: np.ndarray, parts: np.ndarray, placed: list[tuple[Piece, int, int]]) -> Board:
+def _area(layout: list[Placed]) -> int:
+    return sum(_extent(placed).prod() for placed in layout)
+
+
+def _board(page: np.ndarray, parts: np.ndarray, placed: Placed) -> Board:
     rows, columns = _extent(placed)
     image, owners = np.full((rows, CELL, columns, CELL), 255, np.uint8), np.full((rows, columns), -1)
     cells, shifts = page.reshape(len(parts), CELL, -1, CELL), []
@@ -110,12 +118,13 @@ def boards(image: np.ndarray) -> Iterator[Board]:
     page = padded(image)
     rows, columns = len(page) // CELL, page.shape[1] // CELL
     parts = np.ones((rows, columns), np.int32)
-    layout = _arranged(_pieces(parts, np.array([[0, 0, columns, rows]])))
+    layout = _arranged(_pieces(parts, np.array([[0, 0, columns, rows]])), 0)
     if parts.size > _WORTH_PASTING:
         inked = cv2.erode(page, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL] < _INK
         count, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(inked.view(np.uint8), _MARGIN))
         if 1 < count < _MOST_PARTS:
-            pasted = _arranged(_pieces(labels, stats[1:, :4]))
-            if sum(_extent(own).prod() for own in pasted) < 0.9 * sum(_extent(own).prod() for own in layout):
+            pieces = _pieces(labels, stats[1:, :4])
+            pasted = min((_arranged(pieces, side) for side in _WIDTHS), key=_area)
+            if _area(pasted) < 0.95 * _area(layout):
                 parts, layout = labels, pasted
     return (_board(page, parts, placed) for placed in layout)

@@ -14,6 +14,7 @@ from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.prepare import view
 
 MIN_PROBABILITY = 0.2  # a hanzi whose best guess has less stays 〓
+_SURELY_HANZI = 0.95
 
 
 class Recogniser:
@@ -39,16 +40,22 @@ class Recogniser:
 
     def named(self, grey: np.ndarray, glyphs: Glyphs, skew: float) -> Glyphs:
         """A hanzi that cannot be named keeps its class with no confidence, and has the guesses as alternatives."""
-        rows = np.flatnonzero(glyphs.where(alphabet.HANZI.__eq__))
+        is_hanzi = glyphs.where(alphabet.HANZI.__eq__)
+        wide = glyphs.boxes[:, 2] - glyphs.boxes[:, 0] > 0.7 * glyphs.sizes
+        # Among hanzi, one in an odd face can pass for kana or hangul. The classifier knows better.
+        rows = np.flatnonzero(is_hanzi | (glyphs.where(alphabet.UNREAD_LETTER.__eq__) & wide & is_hanzi.any()))
         if not len(rows) or not (classifier := self.classifier()):
             return glyphs
         network, names = classifier
         guesses, likelihoods = classify(network, cut_crops(grey, glyphs.boxes[rows], network.crop_size, skew))[:2]
+        named = is_hanzi[rows] | (likelihoods[:, 0] > _SURELY_HANZI)
+        rows, guesses, likelihoods = rows[named], guesses[named], likelihoods[named]
         guesses = np.column_stack([glyphs.classes[rows, 0], guesses + len(self.detector.names)])
         likelihoods = np.column_stack([np.zeros(len(rows)), likelihoods])
         first = likelihoods[:, 1:2] >= MIN_PROBABILITY
         columns = (first + np.arange(glyphs.classes.shape[1])).clip(max=guesses.shape[1] - 1)
         classes, probabilities = glyphs.classes.copy(), glyphs.probabilities.copy()
+        probabilities[rows[~is_hanzi[rows]], 0] = 0.5  # the two networks disagree
         classes[rows] = np.take_along_axis(guesses, columns, 1)
-        probabilities[rows] = np.take_along_axis(likelihoods, columns, 1) * glyphs.probabilities[rows, :1]
+        probabilities[rows] = np.take_along_axis(likelihoods, columns, 1) * probabilities[rows, :1]
         return replace(glyphs, names=names, classes=classes, probabilities=probabilities)
