@@ -1,6 +1,7 @@
 """Errors on a born-digital book that is made to look scanned. Usage: degraded.py PDF [MODEL ...].
 
-The wear is none of the renderer's. The truth is the book's text layer, compared in any order.
+The wear is none of the renderer's. The truth is the book's text layer, compared in any order and without case,
+since it has small letters for small capitals.
 """
 
 import io
@@ -46,7 +47,9 @@ WEAR |= {"office scan": office_scan, "photocopy": photocopy}
 
 
 def characters(text: str) -> Counter[str]:
-    return Counter(c for c in unicodedata.normalize("NFD", text.translate(ALIKE)) if c.isprintable() and c != " ")
+    return Counter(
+        c for c in unicodedata.normalize("NFD", text.translate(ALIKE).lower()) if c.isprintable() and c != " "
+    )
 
 
 def main(path: Path, models: list[str]) -> None:

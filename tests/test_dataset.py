@@ -67,3 +67,8 @@ def test_a_folder_in_use_is_left_alone(folder):
 def test_synth_writes_what_training_draws(cli, tmp_path):
     cli("data", "synth", "--count", 3, "-o", "drawn")
     assert_same(open_dataset(tmp_path / "drawn").split("train")[2], open_dataset("ipa").split("train")[2])
+
+
+def test_an_image_of_a_kind_that_we_only_read_is_stored_as_png(tmp_path):
+    store_dataset(tmp_path / "set", [Entry("train", awkward_sample(0), "photo.HEIC")])
+    assert [file.name for file in open_dataset(tmp_path / "set").files()] == ["photo.png"]

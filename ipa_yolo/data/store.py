@@ -14,6 +14,7 @@ from ipa_yolo.data.dataset import DATASET_FORMAT, SPLITS, Entry
 from ipa_yolo.data.labels import companion
 from ipa_yolo.files import new_folder, read_text
 from ipa_yolo.reader.load import IMAGE_SUFFIXES
+from ipa_yolo.reader.load.images import BROWSER_SUFFIXES
 
 _QUALITY = {"compress_level": 1, "quality": 100, "lossless": True}  # each format takes the key that it knows
 
@@ -50,6 +51,8 @@ def _free_name(entry: Entry, taken: set[str]) -> PurePosixPath:
     folders = ("images_" if part == "images" else part for part in parts[:-1] if part)
     name = PurePosixPath(entry.split, *folders, parts[-1] or f"{len(taken):06}")
     stem, suffix = (name.stem, name.suffix) if name.suffix.lower() in IMAGE_SUFFIXES else (name.name, ".png")
+    if not entry.original and suffix.lower() not in (*BROWSER_SUFFIXES, ".tif", ".tiff"):
+        suffix = ".png"  # we only read the other kinds
     for ending in chain([""], (f"-{number}" for number in count(2))):
         if (key := unicodedata.normalize("NFC", f"{name.parent}/{stem}{ending}").casefold()) not in taken:
             break

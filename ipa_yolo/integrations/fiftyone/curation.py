@@ -15,6 +15,7 @@ from ipa_yolo.data.dataset import load_image
 from ipa_yolo.integrations.fiftyone.samples import LABELS, Document, Samples, detection, labels, picture, set_views
 from ipa_yolo.integrations.fiftyone.workspace import Workspace
 from ipa_yolo.progress import Progress
+from ipa_yolo.reader.load.images import BROWSER_SUFFIXES
 
 _FIELDS = {"page": str, "split": str, "duplicate_group": int, "leak_group": int, "truth": LABELS}
 _FIELDS |= {
@@ -25,8 +26,7 @@ _PLOTTED = 20_000
 
 
 def _viewable(own: Picture, folder: Path) -> Path:
-    """A browser shows no TIFF."""
-    if own.file.path.suffix.lower() not in (".tif", ".tiff"):
+    if own.file.path.suffix.lower() in BROWSER_SUFFIXES:
         return own.file.path
     if not (copy := folder / f"{own.digest}.png").exists():
         Image.fromarray(load_image(own.file.path)).save(copy, compress_level=1)

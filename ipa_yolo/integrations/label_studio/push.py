@@ -19,11 +19,11 @@ from ipa_yolo.integrations.label_studio.connection import Project, upload_name
 from ipa_yolo.integrations.label_studio.parts import Part, grouped, numbered, window_of
 from ipa_yolo.integrations.label_studio.views import MODEL_VERSION, View, regions_in, results
 from ipa_yolo.progress import Progress, unseen
+from ipa_yolo.reader.load.images import BROWSER_SUFFIXES
 from ipa_yolo.reader.neighbours import around
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample, boxes_of, digest, spelled
 
-_UPLOADABLE = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 _BATCH = 50  # the server takes at most 100 files a request
 
 
@@ -120,7 +120,7 @@ class Pusher:
         suffix = PurePosixPath(entry.name).suffix.lower()
         page = (
             self._upload(entry.original, suffix)
-            if entry.original and suffix in _UPLOADABLE
+            if entry.original and suffix in BROWSER_SUFFIXES
             else self._upload(_png(reading.grey))
         )
         height, width = reading.grey.shape

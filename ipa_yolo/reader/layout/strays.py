@@ -14,7 +14,7 @@ _STANDS_ALONE = frozenset('-–—~～=+*/"…∅√×→←•▪?' + alphabet.
 
 def _is_letter(symbol: str) -> bool:
     """Python takes marks such as ˌ for letters."""
-    return (symbol.isalnum() and symbol not in alphabet.MODIFIERS) or symbol == alphabet.UNREAD_LETTER
+    return symbol.isalnum() and symbol not in alphabet.MODIFIERS
 
 
 def _on_the_desk(ink: Ink, boxes: np.ndarray) -> np.ndarray:
@@ -65,6 +65,8 @@ def _is_among(phrases: Phrases, text: Phrases, sideways: float, up_and_down: flo
 def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> np.ndarray:
     """Which of the level phrases are no text of this page."""
     em, confidence, lettered = ink.em, phrases.mean(glyphs.confidence), phrases.mean(glyphs.where(_is_letter)) > 0
+    counts = np.array([len(rows) for rows in phrases.glyph_rows])
+    lettered |= counts * phrases.mean(glyphs.where(alphabet.UNREAD_LETTER.__eq__)) > 1.5  # one alone is a blot
     short = phrases.right - phrases.left < 2 * em
     sure = lettered & (confidence > np.where(short, 0.75, 0.5))
     strays = np.zeros(len(phrases), bool)
@@ -78,7 +80,7 @@ def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> n
         strays[beside] |= _on_the_facing_page(ink, boxes[beside], mirrored)
     # A doubtful scrap counts as text only in the company of text: on its line, or under it in its column.
     numeric = phrases.mean(glyphs.where(str.isnumeric)) > 0
-    single = np.array([len(rows) == 1 for rows in phrases.glyph_rows]) & ~numeric & (confidence < 0.95)
+    single = (counts == 1) & ~numeric & (confidence < 0.95)
     if (others := sure & ~single & ~strays).sum() > 8:
         strays |= single & ~_is_among(phrases, phrases[others], 30 * em, 4.5 * em)
     text = phrases[sure & ~strays]

@@ -16,6 +16,7 @@ IMAGE_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif"),
     *(".jp2", ".j2k", ".jpx", ".jpf", ".heic", ".heif", ".pbm", ".pgm", ".ppm", ".pnm"),
 )
+BROWSER_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp")
 MAX_PIXELS, MAX_FRAMES = 250_000_000, 20_000
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF", "JPEG2000", "PPM")
 _THUMBNAIL_OR_MASK = 0b101  # in a TIFF's NewSubfileType
