@@ -3,7 +3,7 @@
 import numpy as np
 
 from ipa_yolo.document import Glyphs
-from ipa_yolo.reader.merge import merge_candidates, without_parts, without_twins
+from ipa_yolo.reader.merge import merge_candidates, without_parts, without_strokes, without_twins
 from ipa_yolo.reader.neighbours import areas
 from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.paste import CELL, boards
@@ -25,4 +25,4 @@ def detect(network: Network, image: np.ndarray) -> Glyphs:
     rows, classes, probabilities = map(np.concatenate, zip(*found, strict=True))
     glyphs = merge_candidates(rows, classes, probabilities, network.names)
     is_speck = (areas(glyphs.boxes) < (0.3 * glyphs.sizes) ** 2) & (glyphs.confidence < _SPECK)
-    return without_twins(without_parts(glyphs[(glyphs.presence >= MIN_PRESENCE) & ~is_speck]))
+    return without_twins(without_strokes(without_parts(glyphs[(glyphs.presence >= MIN_PRESENCE) & ~is_speck])))

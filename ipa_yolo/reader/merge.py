@@ -65,15 +65,25 @@ def merge_candidates(rows: np.ndarray, classes: np.ndarray, probabilities: np.nd
     return Glyphs(names, means[:, :4], presence, *voted, means[:, 5], means[:, 6], means[:, 7])
 
 
-def without_parts(glyphs: Glyphs) -> Glyphs:
-    """Where both a glyph and its parts were found (… and its dots, fi and its i), keep the surer reading."""
-    wholes = np.flatnonzero(glyphs.where(_MADE_OF_PARTS.__contains__))
+def _within(glyphs: Glyphs, wholes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of one of the wholes and a smaller glyph in its box that is no mark."""
     whole, part = points_in_boxes(glyphs.centres, glyphs.boxes[wholes] + _MARGIN)
     whole = wholes[whole]
     outer, inner = glyphs.boxes[whole] + 2 * _MARGIN, glyphs.boxes[part]
     inside = overlap(outer, inner) * areas(outer) > 0.75 * areas(inner)
     inside &= (areas(inner) < areas(glyphs.boxes[whole])) & ~glyphs[part].where(alphabet.is_mark)
-    whole, part = whole[inside], part[inside]
+    return whole[inside], part[inside]
+
+
+def without_strokes(glyphs: Glyphs) -> Glyphs:
+    """A doubtful glyph in the box of a sure one is a stroke of that, as the hook of f passes for ʼ."""
+    _, part = _within(glyphs, np.flatnonzero(glyphs.confidence > 0.85))
+    return glyphs[~np.isin(np.arange(len(glyphs)), part[glyphs.confidence[part] < 0.6])]
+
+
+def without_parts(glyphs: Glyphs) -> Glyphs:
+    """Where both a glyph and its parts were found (… and its dots, fi and its i), keep the surer reading."""
+    whole, part = _within(glyphs, np.flatnonzero(glyphs.where(_MADE_OF_PARTS.__contains__)))
     filled = np.bincount(whole, areas(glyphs.boxes[part]) * glyphs.confidence[part], len(glyphs))
     beaten = filled > 0.75 * areas(glyphs.boxes) * glyphs.confidence
     return glyphs[~beaten & ~np.isin(np.arange(len(glyphs)), part[~beaten[whole]])]

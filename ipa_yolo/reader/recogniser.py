@@ -14,7 +14,7 @@ from ipa_yolo.reader.network import Network
 from ipa_yolo.reader.prepare import view
 
 MIN_PROBABILITY = 0.2  # a hanzi whose best guess has less stays 〓
-_SURELY_HANZI = 0.95
+_LIKELY_HANZI = 0.5
 
 
 class Recogniser:
@@ -48,7 +48,7 @@ class Recogniser:
             return glyphs
         network, names = classifier
         guesses, likelihoods = classify(network, cut_crops(grey, glyphs.boxes[rows], network.crop_size, skew))[:2]
-        named = is_hanzi[rows] | (likelihoods[:, 0] > _SURELY_HANZI)
+        named = is_hanzi[rows] | (likelihoods[:, 0] > _LIKELY_HANZI)
         rows, guesses, likelihoods = rows[named], guesses[named], likelihoods[named]
         guesses = np.column_stack([glyphs.classes[rows, 0], guesses + len(self.detector.names)])
         likelihoods = np.column_stack([np.zeros(len(rows)), likelihoods])

@@ -72,9 +72,11 @@ class LookAlikes:
         for index, word in enumerate(words if any(foreign) else ()):
             beside = any(foreign[max(0, index - 1) : index + 2]) and all(c in _TWINS for c in word.text if c.isalpha())
             if foreign[index] or beside:
-                rows = [row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])]
-                own = self.glyphs.probabilities[rows]
-                self.glyphs.probabilities[rows] = own * np.minimum(1, _FOREIGN / own[:, :1].clip(min=1e-6))
+                self._doubt([row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])])
+
+    def _doubt(self, rows: list[int]) -> None:
+        own = self.glyphs.probabilities[rows]
+        self.glyphs.probabilities[rows] = own * np.minimum(1, _FOREIGN / own[:, :1].clip(min=1e-6))
 
     def settle(self, word: list[int], accented: Callable[[int], bool]) -> None:
         symbols = self.symbols
@@ -86,6 +88,11 @@ class LookAlikes:
             self._index["一"] = self.glyphs.names.index("一")  # it numbers a heading, and prints like a dash
             self._promote(word[0], "一")
         letters = [symbols[row] for row in word if symbols[row].isalpha()]
+        unread = [row for row in word if symbols[row] == alphabet.UNREAD_LETTER]
+        is_broken = len(unread) == 1 and len(letters) > 1 and not _TWINS.issuperset(letters)
+        if is_broken and (letter := self._alternative(unread[0], lambda s: len(s) == 1 and s.isalpha())):
+            self._promote(unread[0], letter)
+            self._doubt(unread)
         if letters and all(s.isupper() or s in _SMALL_CAPITALS for s in letters):
             for row in word if 2 * sum(map(str.isupper, letters)) >= len(letters) else ():  # a gloss, as 3PL
                 if capital := self._alternative(row, _SMALL_CAPITALS.get(symbols[row], "").__eq__):

@@ -88,6 +88,7 @@ def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> n
     solid = (lettered | sign) & (phrases.mean(glyphs.presence) > 0.6)
     in_company = _is_among(phrases, text, 1.6 * em, 0.3 * em) | (solid & _is_among(phrases, text, 0.5 * em, 2.6 * em))
     in_a_row = solid & _is_among(phrases, text, 8 * em, 0.3 * em) & (confidence > 0.3)
-    return strays | ~(
-        sure | in_company | in_a_row | (solid & (confidence > np.where(numeric, 0.25, np.where(short, 0.85, 0.35))))
-    )
+    # A short heading says little of its size, and so of its letters' case; but it is certainly type.
+    printed = lettered & (counts > 1) & (phrases.mean(glyphs.presence) > 0.92) & (confidence > 0.4)
+    alone = printed | (solid & (confidence > np.where(numeric, 0.25, np.where(short, 0.85, 0.35))))
+    return strays | ~(sure | in_company | in_a_row | alone)
