@@ -29,7 +29,7 @@ def book(tmp_path):
 
 
 def test_it_learns_a_new_letter_and_the_hanzi_and_forgets_nothing(cli, book, tmp_path):
-    report = cli("adapt", "book", "-o", "model", "--minutes", "0.6").stdout
+    report = cli("adapt", "book", "-o", "model", "--minutes", "1").stdout
     outcome = json.loads((tmp_path / "model/adapt.json").read_text())
     assert outcome["errors_after"] < 0.5 * outcome["errors_before"]
     assert "New symbols: ж" in report

@@ -29,7 +29,7 @@ def test_check_names_every_fault_by_file_and_line(cli, tmp_path):
     faults = cli("data", "check", "set", status=2).stdout
     for place in [
         *(f"0.txt, line {number}:" for number in range(3, 9)),
-        "1.png: not a PNG",
+        "1.png: not a PDF or an image",
         "2.txt: there is no image",
     ]:
         assert place in faults

@@ -13,7 +13,6 @@ from test_tables import GRID, RULINGS, table
 
 from ipa_yolo import IpaYoloError, write
 from ipa_yolo.formats import FORMATS
-from ipa_yolo.reader.load import load_pages
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +122,8 @@ def test_pdftotext_gives_back_the_text_and_the_page_looks_the_same(reader, tmp_p
     write(document, tmp_path / "p.pdf")
     result = subprocess.run(["pdftotext", "-raw", tmp_path / "p.pdf", "-"], capture_output=True, encoding="utf-8")
     assert (result.stdout.strip(), result.stderr) == (document.text.strip(), "")
-    shown, original = next(load_pages(tmp_path / "p.pdf")).grey, np.asarray(Image.open(SAMPLE), int)
+    subprocess.run(["pdftoppm", "-r", "300", "-gray", "-singlefile", tmp_path / "p.pdf", tmp_path / "p"], check=True)
+    shown, original = np.asarray(Image.open(tmp_path / "p.pgm")), np.asarray(Image.open(SAMPLE), int)
     assert np.abs(shown[: len(original), : original.shape[1]] - original).mean() < 4
 
 

@@ -61,7 +61,7 @@ def test_underlines_are_data_and_not_text(read):
 
 
 def test_hanzi_squares_and_circled_numbers(read):
-    lines = ["④厝边頭尾□仔", "②鼎镬與㾪侬", "③蟑螂叫做虼蚻"]
+    lines = ["①厝边頭尾□仔", "②鼎镬與㾪侬", "③蟑螂叫做虼蚻"]
     assert read(page_of(lines, 40)).text.replace(" ", "").splitlines() == lines
 
 

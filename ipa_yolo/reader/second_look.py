@@ -1,7 +1,10 @@
 """Read again, each at its own size and in its own colours, the patches that the first reading did not explain."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ipa_yolo import alphabet
 from ipa_yolo.document import Glyphs
 from ipa_yolo.reader.find import Found, look
 from ipa_yolo.reader.ink import Ink, levelling
@@ -43,8 +46,21 @@ def _read_patch(recogniser: Recogniser, found: Found, box: np.ndarray) -> Glyphs
     return glyphs.moved(np.array([[1, 0, left - pad], [0, 1, top - pad]]))
 
 
+def _with_circles_enlarged(recogniser: Recogniser, found: Found) -> Glyphs:
+    """The digit in a circled number is half as high as any other, and reads better larger."""
+    glyphs, is_circled = found.glyphs, frozenset(alphabet.CIRCLED_NUMBERS).__contains__
+    classes, probabilities = glyphs.classes.copy(), glyphs.probabilities.copy()
+    for row in np.flatnonzero(glyphs.where(is_circled) & (probabilities[:, 0] < 0.9)):
+        side = glyphs.boxes[row, 3] - glyphs.boxes[row, 1]
+        near = recogniser.find(found.grey, glyphs.boxes[row] + side * np.array([-1, -0.3, 1, 0.3]), side / 1.4, 0)
+        near = near[points_in_boxes(near.centres, glyphs.boxes[[row]])[1]]
+        if len(near := near[near.where(is_circled)]) and near.probabilities[0, 0] > probabilities[row, 0]:
+            classes[row], probabilities[row] = near.classes[0], near.probabilities[0]
+    return replace(glyphs, classes=classes, probabilities=probabilities)
+
+
 def second_look(recogniser: Recogniser, found: Found, ink: Ink) -> Glyphs:
-    glyphs, to_level = found.glyphs, levelling(found.skew)
+    glyphs, to_level = _with_circles_enlarged(recogniser, found), levelling(found.skew)
     level = glyphs.moved(to_level)
     usual = (glyphs.sizes > USUAL_SIZES[0] * found.em) & (glyphs.sizes < USUAL_SIZES[1] * found.em)
     patches = ink.patches(level[usual & (glyphs.confidence > 0.5)])

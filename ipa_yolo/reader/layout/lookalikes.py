@@ -11,6 +11,7 @@ from ipa_yolo import alphabet
 from ipa_yolo.document import Glyphs, Word
 
 _PLAUSIBLE = 0.02  # an alternative this likely shows that the print leaves room for doubt
+_CLEAR = 0.6
 _FOREIGN = 0.3  # the most confidence that such a glyph keeps
 _TWINS = frozenset("aeopcyxmunABEKMHOPCTXʙʜɜɸ")  # of Cyrillic letters, upright or italic
 _SMALL_CAPITALS = dict(zip("ᴀʙᴇɢʜɪʟɴʀʏ", "ABEGHILNRY", strict=True))
@@ -70,8 +71,9 @@ class LookAlikes:
         """Letters that print like ours are not ours in a word of another script, or beside one."""
         foreign = [alphabet.UNREAD_LETTER in word.text for word in words]
         for index, word in enumerate(words if any(foreign) else ()):
-            beside = any(foreign[max(0, index - 1) : index + 2]) and all(c in _TWINS for c in word.text if c.isalpha())
-            if foreign[index] or beside:
+            is_like_theirs = all(c in _TWINS for c in word.text if c.isalpha())
+            is_unclear = (self.glyphs.presence[word.rows] * self.glyphs.probabilities[word.rows, 0]).min() < _CLEAR
+            if foreign[index] or (any(foreign[max(0, index - 1) : index + 2]) and (is_like_theirs or is_unclear)):
                 self._doubt([row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])])
 
     def _doubt(self, rows: list[int]) -> None:

@@ -61,6 +61,14 @@ class BookTrainer(GlyphTrainer):
         self.source = replace(self.source, names=self.classes)
         return self.classes
 
+    def get_model(self, cfg: Any = None, weights: Any = None, verbose: bool = True) -> Any:
+        """A new class starts as that for unknown letters. From nothing, it would take glyphs of other classes."""
+        model, known = super().get_model(cfg, weights), len(weights.names)
+        if alphabet.UNREAD_LETTER in self.classes[:known]:
+            for rows in model.head.classify.state_dict().values():
+                rows[known:] = rows[self.classes.index(alphabet.UNREAD_LETTER)]
+        return model
+
     def build_dataset(self, img_path: str, mode: str = "train", batch: int | None = None) -> Tiles:
         tiles = super().build_dataset(img_path, mode)
         if not tiles.train:
