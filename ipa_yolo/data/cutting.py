@@ -82,7 +82,7 @@ class Cutter:
         _, blots, stats, _ = cv2.connectedComponentsWithStats(ink & allowed)
         large = stats[:, 4] >= 0.004 * self.em**2
         large[0] = False
-        return Piece(large[blots].view(np.uint8), left, top)
+        return Piece(large[blots.astype(int)].view(np.uint8), left, top)
 
 
 def with_marks(piece: Piece, base: Label, marks: Sequence[str], em: float) -> list[Label] | None:

@@ -60,7 +60,7 @@ def _is_gutter(phrases: Phrases, run: slice, x: float, em: float) -> bool:
     if fewer >= 2 * MIN_LINES and not _rows_agree(phrases.right_y[run][left], phrases.left_y[run][right], em):
         return True
     sides = (x - ends[left], x - starts[left], y[left]), (starts[right] - x, ends[right] - x, y[right])
-    return all(_is_text_column(*side, em) for side in sides)
+    return all(_is_text_column(near, far, own_y, em) for near, far, own_y in sides)
 
 
 def _channels(phrases: Phrases, em: float) -> Iterator[tuple[float, int, int]]:

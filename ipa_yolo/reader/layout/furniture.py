@@ -33,7 +33,7 @@ def furniture(phrases: Phrases, rules: Rules, spell: Callable[[Phrases], str], e
             continue
         own, next_y = phrases[line], y[np.where(depth < 0.7 * em, np.inf, depth).argmin()]
         gap = float(np.abs(own.y - next_y).min()) / leading
-        outermost = {line[own.left.argmin()], line[own.left.argmax()]}
+        outermost = {int(line[own.left.argmin()]), int(line[own.left.argmax()])}
         numbers = [index for index in outermost if PAGE_NUMBER.fullmatch(spell(phrases[[index]]))]
         # A head has one long rule on its inner side, where a table has another on the outer.
         inwards = (rules.lying[rules.lying[:, 2] - rules.lying[:, 0] > 0.5 * width, 1] - own.y.mean()) / (

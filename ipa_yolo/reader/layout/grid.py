@@ -87,7 +87,7 @@ def table_block(phrases: Phrases, rules: Rules, speller: Speller, em: float) -> 
     # Rules part the rows, unless there are few of them, or many whole rows between two of them.
     whole = [first[line].min() == 0 and len(line) > 0.6 * (len(edges) + 1) for line in lines]
     fully_ruled = len(floors) + 1 >= (0.25 if len(walls) and len(floors) > 1 else 0.6) * len(lines)
-    fully_ruled &= np.bincount(np.searchsorted(floors, y), whole).max() < (3 if len(walls) else 2)
+    fully_ruled &= int(np.bincount(np.searchsorted(floors, y), whole).max()) < (3 if len(walls) else 2)
     if fully_ruled:
         if not len(walls):  # the edges of a shaded row are no row themselves
             floors = floors[np.diff(np.searchsorted(np.sort(middles), floors), prepend=0) > 0]

@@ -129,7 +129,7 @@ class DrawnCrops(Crops):
 
     def _pairable(self) -> np.ndarray:
         faces = np.array([len(self.renderer.faces_with(name)) for name in self.names]) * (self.shares > 0)
-        return np.flatnonzero(faces >= min(_MIN_FACES, faces.max()))
+        return np.flatnonzero(faces >= min(_MIN_FACES, int(faces.max())))
 
     def _at(self, indices: list[int], rng: np.random.Generator) -> Labelled:
         return self._of_classes(rng.choice(len(self.names), len(indices), p=self.shares), rng)
