@@ -1,6 +1,6 @@
-"""Train the classifiers of the papers. Usage: classifiers.py digits|hanzi|ablation RUNS [KEY=VALUE ...].
+"""Train the classifiers of the papers. Usage: classifiers.py mnist|digits|hanzi|ablation RUNS [KEY=VALUE ...].
 
-`digits` needs data=MNIST, as imported. Runs that are finished in the folder RUNS are not repeated.
+The first two need data=MNIST, as imported. Runs that are finished in the folder RUNS are not repeated.
 """
 
 import csv
@@ -41,9 +41,12 @@ def spread(values: list[float]) -> str:
     return f"{mean(values):.2%} ({min(values):.2%} to {max(values):.2%})"
 
 
-def digits(runs: Path, keys: list[str]) -> None:
+def mnist(runs: Path, keys: list[str]) -> None:
     best = trained(runs / "mnist", "mnist", *keys)
     print(f"mnist: {best[ACCURACY][-1]:.2%} in {best['time'][-1] / 60:.1f} minutes", flush=True)
+
+
+def digits(runs: Path, keys: list[str]) -> None:
     figure = Figure((9, 3.2), layout="constrained")
     losses, accuracies = figure.subplots(1, 2)
     for recipe, colour in (("model-a", "C0"), ("lenet5", "C1")):
@@ -79,4 +82,5 @@ def ablation(runs: Path, keys: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    {"digits": digits, "hanzi": hanzi, "ablation": ablation}[sys.argv[1]](Path(sys.argv[2]).resolve(), sys.argv[3:])
+    parts = {part.__name__: part for part in (mnist, digits, hanzi, ablation)}
+    parts[sys.argv[1]](Path(sys.argv[2]).resolve(), sys.argv[3:])
