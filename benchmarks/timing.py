@@ -19,12 +19,12 @@ from ipa_yolo.reader.threads import usable_cores
 
 COMMAND = Path(sys.executable).with_name("ipa-yolo")
 _RAPID = """
-import sys, time
+import sys, time, cv2
 from rapidocr_onnxruntime import RapidOCR
 (engine := RapidOCR())(sys.argv[1])
 start = time.perf_counter()
 for page in sys.argv[1:]:
-    engine(page)
+    engine(cv2.imread(page))
 print(time.perf_counter() - start)
 """
 
