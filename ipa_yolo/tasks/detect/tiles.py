@@ -74,7 +74,7 @@ class Tiles(Dataset):
 
     def collate(self, samples: list[Sample]) -> dict[str, Any]:
         """A batch with the keys that Ultralytics uses, and `setting` and `places`."""
-        shape = np.max([sample.image.shape for sample in samples], 0).tolist()
+        shape = [max(int(sample.image.shape[axis]) for sample in samples) for axis in (0, 1)]
         images = np.stack([padded(sample.image, shape) for sample in samples])
         symbols = (alphabet.class_of(symbol) for sample in samples for symbol in sample.symbols)
         classes = torch.tensor([self.class_index.get(symbol, UNKNOWN_CLASS) for symbol in symbols])
