@@ -169,6 +169,25 @@ def test_a_file_cut_anywhere_is_refused_or_still_whole(tmp_path, suffix):
             assert all(map(np.array_equal, pages, whole, strict=True)), length
 
 
+@pytest.mark.parametrize("kind", ["Flate", "DCT", "JPX", "JBIG2"])
+def test_a_damaged_scan_in_a_pdf_is_named(tmp_path, kind):
+    def pages_with(data):
+        bits = 1 if kind == "JBIG2" else 8
+        scan(pdf := pikepdf.new(), data, PAGE.size, Filter=pikepdf.Name(f"/{kind}Decode"), BitsPerComponent=bits)
+        pdf.save(tmp_path / "scan.pdf", compress_streams=False, stream_decode_level=pikepdf.StreamDecodeLevel.none)
+        return pages_of(tmp_path / "scan.pdf")
+
+    PAGE.save(file := io.BytesIO(), "JPEG" if kind == "DCT" else "JPEG2000")
+    whole = {"Flate": zlib.compress(GREY.tobytes()), "JBIG2": jbig2()}.get(kind, file.getvalue())
+    assert pages_with(whole[:-4] if kind == "Flate" else whole)[0].min() < 50  # a missing checksum loses nothing
+    half = whole[: len(whole) // 2]
+    damaged = [b"", Random(0).randbytes(len(whole)), half, half + bytes(len(half))]
+    # JBIG2 and JPEG 2000 have no checksum and no sure end, so only what their decoders refuse is known.
+    for data in damaged[: {"JBIG2": 2, "JPX": 3}.get(kind)]:
+        with pytest.raises(InputError, match=r"scan\.pdf: the PDF is damaged: an image on page 1"):
+            pages_with(data)
+
+
 def test_a_locked_pdf_is_named(tmp_path):
     (pdf := pikepdf.new()).add_blank_page()
     pdf.save(tmp_path / "locked.pdf", encryption=pikepdf.Encryption(owner="a", user="b"))

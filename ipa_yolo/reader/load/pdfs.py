@@ -10,6 +10,7 @@ import pypdfium2
 from PIL import Image
 
 from ipa_yolo.errors import InputError
+from ipa_yolo.reader.load.scans import has_damaged_scan
 
 PDF_DPI = 300
 # A scanner that states a wrong resolution, or none, makes pages an inch or a metre high.
@@ -60,6 +61,9 @@ class PdfPages:
             bitmap = page.render(scale, grayscale=not colour, rev_byteorder=colour)
             picture = bitmap.to_pil().convert("RGB" if colour else "L")
             bitmap.close()
+            is_damaged = has_damaged_scan(page, picture)
             page.close()
+        if is_damaged:
+            raise InputError(f"the PDF is damaged: an image on page {index + 1} cannot be decoded")
         picture.info["dpi"] = (72 * scale, 72 * scale)
         return picture
