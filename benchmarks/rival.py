@@ -72,7 +72,8 @@ class Lines(IterableDataset):
                 lines.sort(key=lambda line: -line[0].shape[1])
                 width, codes = int(1.3 * WIDTH), [CODEC.encode(text) for _, text in lines[:BATCH]]
                 images = [np.pad(255 - image, ((0, 0), (0, width - image.shape[1]))) for image, _ in lines[:BATCH]]
-                widths = torch.tensor([image.shape[1] for image, _ in lines[:BATCH]])
+                # Kraken wants its longest line to fill the batch.
+                widths = torch.tensor([width, *(image.shape[1] for image, _ in lines[1:BATCH])])
                 yield torch.from_numpy(np.stack(images)), widths, torch.cat(codes), torch.tensor([*map(len, codes)])
                 lines = lines[BATCH:]
 
