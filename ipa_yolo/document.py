@@ -11,6 +11,7 @@ import numpy as np
 from ipa_yolo import alphabet
 
 Box = list[float]
+DOUBTFUL = 0.6  # a glyph with less confidence is marked for the proofreader
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from ipa_yolo.errors import SetupError
 from ipa_yolo.synth.catalogue import catalogue, installed_fonts
@@ -12,6 +15,12 @@ from ipa_yolo.synth.words import WORD_LISTS
 
 # OpenCV's wheel for Linux links to these.
 _LIBRARIES = {"GL": "libgl1", "glib-2.0": "libglib2.0-0"}
+
+
+def run_installer(command: Sequence[str | Path], failure: str, remedy: str = "") -> None:
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if result.returncode:
+        raise SetupError(f"{failure} ({' '.join(result.stderr.split())[-300:]})", remedy)
 
 
 def missing_packages() -> list[str]:
@@ -34,10 +43,8 @@ def install(packages: list[str]) -> None:
     remedy = f"As root, run: apt-get install {names}"
     if as_root and not shutil.which("sudo"):
         raise SetupError("Installing needs root", remedy)
-    # A failed update does not matter if the lists at hand are good enough.
-    for command in (["update"], ["install", "--yes", "--no-install-recommends", *packages]):
-        result = subprocess.run([*apt, *command], stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if result.returncode:
-        raise SetupError(f"apt-get failed ({' '.join(result.stderr.split())[-300:]})", remedy)
+    with suppress(SetupError):  # the lists at hand may be good enough
+        run_installer([*apt, "update"], "apt-get failed")
+    run_installer([*apt, "install", "--yes", "--no-install-recommends", *packages], "apt-get failed", remedy)
     if left := missing_packages():
         raise SetupError(f"These packages lack the files that fonts.yaml names: {' '.join(left)}")

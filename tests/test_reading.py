@@ -7,7 +7,7 @@ import pytest
 from pages import PROSE, SAMPLE, SAMPLE_TEXT, TYPEWRITER, Sheet, assert_lines, error_rate, page_of
 from PIL import Image
 
-from ipa_yolo.formats.options import DOUBTFUL
+from ipa_yolo.document import DOUBTFUL
 from ipa_yolo.reader.network import OnnxNetwork
 
 

@@ -1,7 +1,8 @@
 """Read files and write their outputs, going on from where an earlier try stopped."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,9 +14,18 @@ from ipa_yolo.files import digest_of, move_into_place
 from ipa_yolo.formats import Format, Options, write
 from ipa_yolo.reader.inputs import output_stems
 from ipa_yolo.reader.load import PageFile
-from ipa_yolo.reader.threads import running_ahead
 
 _AHEAD = 6  # pages for each worker, so that none idles while a slow page or an output is awaited
+
+
+def _running_ahead[T](items: Iterable[T], count: int) -> Iterator[T]:
+    """The same items, each fetched that many places before it is given out."""
+    ahead: deque[T] = deque()
+    for item in items:
+        ahead.append(item)
+        if len(ahead) > count:
+            yield ahead.popleft()
+    yield from ahead
 
 
 @dataclass
@@ -66,7 +76,7 @@ class Job:
     def read(self, workers: Workers, page_done: Callable[[], object]) -> Iterator[Item]:
         """Each item in turn, once it has all its pages or an error."""
         started = (item.error or workers.start(task) for item in self.items for task in item.tasks)
-        waits = running_ahead(started, _AHEAD * workers.count)
+        waits = _running_ahead(started, _AHEAD * workers.count)
         for item in self.items:
             for _, wait in zip(item.tasks, waits, strict=False):
                 try:

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 from PIL import Image
 
 from ipa_yolo import alphabet
-from ipa_yolo.document import Document, Line, Page
+from ipa_yolo.document import DOUBTFUL, Document, Line, Page
 from ipa_yolo.formats.markup import add, source_name, streamed
-from ipa_yolo.formats.options import DOUBTFUL, Options
+from ipa_yolo.formats.options import Options
 from ipa_yolo.formats.pictures import jpeg, with_pictures
 
 _EM = 28  # pixels, of pictures and text alike

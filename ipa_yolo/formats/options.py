@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-DOUBTFUL = 0.6  # a glyph with less confidence is marked for the proofreader
-
 
 class Options(NamedTuple):
     long: bool = False  # tables as one row for each character, place and reading

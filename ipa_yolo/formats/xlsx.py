@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from xlsxwriter import Workbook
 
-from ipa_yolo.document import Document
+from ipa_yolo.document import DOUBTFUL, Document
 from ipa_yolo.errors import InputError
-from ipa_yolo.formats.options import DOUBTFUL, Options
+from ipa_yolo.formats.options import Options
 from ipa_yolo.formats.sheets import Sheet, sheets
 
 _TEXT = {"num_format": "@", "valign": "top", "text_wrap": True}

@@ -1,10 +1,9 @@
 """Install programs that PyPI lacks from conda-forge."""
 
-import subprocess
 import sys
 from pathlib import Path
 
-from ipa_yolo.errors import SetupError
+from ipa_yolo.install import run_installer
 
 # In a process of its own that leaves at once, as rattler's threads can abort an interpreter that shuts down.
 _INSTALLER = """
@@ -18,12 +17,6 @@ async def install():
 
 asyncio.run(install())
 """
-
-
-def run_installer(command: list[str | Path], failure: str, remedy: str = "") -> None:
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if result.returncode:
-        raise SetupError(f"{failure} ({' '.join(result.stderr.split())[-300:]})", remedy)
 
 
 def install_packages(prefix: Path, packages: list[str], remedy: str) -> None:

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -16,16 +15,6 @@ def usable_cores() -> int:
 def process_context() -> Any:
     """Forking on Linux: only a forked worker starts without importing everything, and the user's script, again."""
     return multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-
-
-def running_ahead[T](items: Iterable[T], count: int) -> Iterator[T]:
-    """The same items, each fetched that many places before it is given out."""
-    ahead: deque[T] = deque()
-    for item in items:
-        ahead.append(item)
-        if len(ahead) > count:
-            yield ahead.popleft()
-    yield from ahead
 
 
 def usable_threads() -> int:

@@ -14,7 +14,8 @@ from pydantic import BaseModel, SecretStr
 from ipa_yolo.config import checked
 from ipa_yolo.errors import UsageError
 from ipa_yolo.files import read_json, replacing
-from ipa_yolo.integrations.conda import install_packages, run_installer
+from ipa_yolo.install import run_installer
+from ipa_yolo.integrations.conda import install_packages
 from ipa_yolo.integrations.processes import LOOPBACK, free_port, is_listening, serving
 
 VERSION = "1.23.2"

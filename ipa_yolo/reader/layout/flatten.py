@@ -23,7 +23,7 @@ class Flattening:
         self.centre, self.half = (hull[:2] + hull[2:]) / 2, (hull[2:] - hull[:2]).clip(min=em) / 2
         long = phrases[(phrases.right - phrases.left > _MIN_LENGTH * em) & (not vertical)]
         feet = np.stack([glyphs.centres[:, 0], glyphs.baselines], 1)[long.rows]
-        groups = np.repeat(-1 - np.arange(len(long)), [len(rows) for rows in long.glyph_rows])
+        groups = np.repeat(-1 - np.arange(len(long)), long.counts)
         near = self._is_near(lying.points, em)
         self.curl = self._fit_curl(np.vstack([feet, lying.points[near]]), np.r_[groups, lying.rule[near]])
         starts = np.stack([phrases.left, phrases.left_y], 1)

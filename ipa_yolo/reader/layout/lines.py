@@ -47,14 +47,20 @@ class Phrases:
     def rows(self) -> np.ndarray:
         return np.concatenate([np.zeros(0, int), *self.glyph_rows])
 
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.fromiter(map(len, self.glyph_rows), int, len(self))
+
     def within(self, box: np.ndarray) -> np.ndarray:
         centres = np.stack([(self.left + self.right) / 2, self.y - 0.3 * self.em], 1)
         return np.all((centres >= box[:2]) & (centres <= box[2:]), axis=1)
 
-    def mean(self, values: np.ndarray) -> np.ndarray:
+    def sum(self, values: np.ndarray) -> np.ndarray:
         """Of a value that each glyph of the page has."""
-        counts = np.fromiter(map(len, self.glyph_rows), int, len(self))
-        return np.bincount(np.repeat(np.arange(len(self)), counts), values[self.rows], len(self)) / counts.clip(min=1)
+        return np.bincount(np.repeat(np.arange(len(self)), self.counts), values[self.rows], len(self))
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return self.sum(values) / self.counts.clip(min=1)
 
 
 def stand_ins(box: np.ndarray, em: float, number: int) -> Phrases:

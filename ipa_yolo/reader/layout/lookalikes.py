@@ -8,10 +8,9 @@ from string import digits
 import numpy as np
 
 from ipa_yolo import alphabet
-from ipa_yolo.document import Glyphs, Word
+from ipa_yolo.document import DOUBTFUL, Glyphs, Word
 
 _PLAUSIBLE = 0.02  # an alternative this likely shows that the print leaves room for doubt
-_CLEAR = 0.6
 _FOREIGN = 0.3  # the most confidence that such a glyph keeps
 _TWINS = frozenset("aeopcyxmunABEKMHOPCTXʙʜɜɸ")  # of Cyrillic letters, upright or italic
 _SMALL_CAPITALS = dict(zip("ᴀʙᴇɢʜɪʟɴʀʏ", "ABEGHILNRY", strict=True))
@@ -71,10 +70,11 @@ class LookAlikes:
         """Letters that print like ours are not ours in a word of another script, or beside one."""
         foreign = [alphabet.UNREAD_LETTER in word.text for word in words]
         for index, word in enumerate(words if any(foreign) else ()):
-            is_like_theirs = all(c in _TWINS for c in word.text if c.isalpha())
-            is_unclear = (self.glyphs.presence[word.rows] * self.glyphs.probabilities[word.rows, 0]).min() < _CLEAR
-            if foreign[index] or (any(foreign[max(0, index - 1) : index + 2]) and (is_like_theirs or is_unclear)):
+            if foreign[index] or (any(foreign[max(0, index - 1) : index + 2]) and self._may_be_foreign(word)):
                 self._doubt([row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])])
+
+    def _may_be_foreign(self, word: Word) -> bool:
+        return _TWINS.issuperset(filter(str.isalpha, word.text)) or self.glyphs[word.rows].confidence.min() < DOUBTFUL
 
     def _doubt(self, rows: list[int]) -> None:
         own = self.glyphs.probabilities[rows]

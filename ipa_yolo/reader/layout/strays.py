@@ -65,8 +65,7 @@ def _is_among(phrases: Phrases, text: Phrases, sideways: float, up_and_down: flo
 def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> np.ndarray:
     """Which of the level phrases are no text of this page."""
     em, confidence, lettered = ink.em, phrases.mean(glyphs.confidence), phrases.mean(glyphs.where(_is_letter)) > 0
-    counts = np.array([len(rows) for rows in phrases.glyph_rows])
-    lettered |= counts * phrases.mean(glyphs.where(alphabet.UNREAD_LETTER.__eq__)) > 1.5  # one alone is a blot
+    lettered |= phrases.sum(glyphs.where(alphabet.UNREAD_LETTER.__eq__)) > 1  # one alone is a blot
     short = phrases.right - phrases.left < 2 * em
     sure = lettered & (confidence > np.where(short, 0.75, 0.5))
     strays = np.zeros(len(phrases), bool)
@@ -80,7 +79,7 @@ def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> n
         strays[beside] |= _on_the_facing_page(ink, boxes[beside], mirrored)
     # A doubtful scrap counts as text only in the company of text: on its line, or under it in its column.
     numeric = phrases.mean(glyphs.where(str.isnumeric)) > 0
-    single = (counts == 1) & ~numeric & (confidence < 0.95)
+    single = (phrases.counts == 1) & ~numeric & (confidence < 0.95)
     if (others := sure & ~single & ~strays).sum() > 8:
         strays |= single & ~_is_among(phrases, phrases[others], 30 * em, 4.5 * em)
     text = phrases[sure & ~strays]
@@ -89,6 +88,6 @@ def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> n
     in_company = _is_among(phrases, text, 1.6 * em, 0.3 * em) | (solid & _is_among(phrases, text, 0.5 * em, 2.6 * em))
     in_a_row = solid & _is_among(phrases, text, 8 * em, 0.3 * em) & (confidence > 0.3)
     # A short heading says little of its size, and so of its letters' case; but it is certainly type.
-    printed = lettered & (counts > 1) & (phrases.mean(glyphs.presence) > 0.92) & (confidence > 0.4)
+    printed = lettered & (phrases.counts > 1) & (phrases.mean(glyphs.presence) > 0.92) & (confidence > 0.4)
     alone = printed | (solid & (confidence > np.where(numeric, 0.25, np.where(short, 0.85, 0.35))))
     return strays | ~(sure | in_company | in_a_row | alone)

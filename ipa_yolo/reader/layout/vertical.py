@@ -27,8 +27,7 @@ def on_its_side(glyphs: Glyphs, rows: np.ndarray) -> Glyphs:
 
 def _gaps(glyphs: Glyphs, phrases: Phrases) -> np.ndarray:
     """For each glyph of the page, the mean gap in ems within its phrase; infinite where it stands alone."""
-    counts = np.array([len(rows) for rows in phrases.glyph_rows], int)
-    blank = phrases.right - phrases.left - counts * phrases.mean(glyphs.boxes[:, 2] - glyphs.boxes[:, 0])
+    counts, blank = phrases.counts, phrases.right - phrases.left - phrases.sum(glyphs.boxes[:, 2] - glyphs.boxes[:, 0])
     gaps = np.full(len(glyphs), np.inf)
     gaps[phrases.rows] = np.repeat(np.where(counts > 1, blank / (counts - 1).clip(min=1) / phrases.em, np.inf), counts)
     return gaps
@@ -53,7 +52,7 @@ def vertical_regions(glyphs: Glyphs, phrases: Phrases, em: float) -> np.ndarray:
     glyph, other = points_in_boxes(feet[rows], reach)
     in_a_row[loose[glyph[loose[glyph] != rows[other]]]] = 1
     with_letters[loose[glyph[~glyphs[rows[other]].where(alphabet.is_chinese)]]] = 1
-    gap, long = runs.mean(down.clip(max=9)), np.array([len(run) >= _MIN_RUN for run in runs.glyph_rows], bool)
+    gap, long = runs.mean(down.clip(max=9)), runs.counts >= _MIN_RUN
     apart = (runs.mean(in_a_row) < 0.6) | ((gap < _TIGHT) & (runs.mean(with_letters) < 0.6))
     chosen = runs[long & apart & (gap + 0.05 < runs.mean(across.clip(max=9)))]
     boxes = np.array([around(glyphs.boxes[run]) for run in chosen.glyph_rows]).reshape(-1, 4)
