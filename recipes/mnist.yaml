@@ -4,7 +4,7 @@ model: digits-net.yaml
 data: ../datasets/digits.yaml
 name: mnist
 
-epochs: 30
+time: 0.32 # hours
 patience: 0
 batch: 256
 optimizer: Muon
