@@ -89,7 +89,7 @@ def trained_stock(keys: dict) -> Callable[[str], Finder]:
 def run_entry(name: str, runs: Path, minutes: float, device: str) -> None:
     import torch
 
-    keys = {"data": str(runs / "cells/data.yaml"), "time": minutes / 60, "device": device, "workers": 0}
+    keys = {"data": str(runs / "training/data.yaml"), "time": minutes / 60, "device": device, "workers": 0}
     keys |= {"project": str(runs), "name": name, "exist_ok": True, "val": False, "save": False, "plots": False}
     on = trained_stock(keys) if name == STOCK else trained_plugin(name, keys)
     images = [entry.sample.image for entry in open_dataset(runs / "cells").entries() if entry.split == "val"]
@@ -128,29 +128,43 @@ def print_table(runs: Path) -> None:
         print(f"| {name} | {' | '.join(cells)} | {1000 * seconds:.0f} | {f'{epochs:.0f}' if epochs else ''} |")
 
 
+def store_cells(runs: Path) -> None:
+    """The trainers get no test cell: where they insist on validating, they do so on a few of their own."""
+    entries, names = list((dataset := open_dataset("zihui")).entries()), dataset.names
+    training = [entry for entry in entries if entry.split == "train"]
+    store_dataset(runs / "cells", entries, names)
+    store_dataset(runs / "training", training + [entry._replace(split="val") for entry in training[:4]], names)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=lambda path: Path(path).resolve())
     parser.add_argument("--minutes", type=float, default=15, help="of training for each network")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--at-once", type=int, default=1, help="networks that train at the same time")
+    parser.add_argument(
+        "--at-once", type=int, default=1, help="networks that train at once, at most one a core"
+    )
     parser.add_argument("--only", choices=("networks", "classical", *ENTRIES))
     options = parser.parse_args()
     runs = options.runs
-    if not (runs / "cells").exists():
-        store_dataset(runs / "cells", (dataset := open_dataset("zihui")).entries(), dataset.names)
+    if not (runs / "training").exists():
+        store_cells(runs)
     if options.only in ENTRIES:
         return run_entry(options.only, runs, options.minutes, options.device)
 
-    def launch(name: str) -> None:
-        threads = {"OMP_NUM_THREADS": "1"} if options.at_once > 1 else {}
-        with (runs / f"{name}.log").open("w") as log:
-            command = [sys.executable, *sys.argv, "--only", name]
-            subprocess.run(command, env=os.environ | threads, stdout=log, stderr=log, check=True)
+    def train_in_turn(slot: int) -> None:
+        """On cores of its own, so that an entry with more processes gets no more time."""
+        os.sched_setaffinity(0, own := cores[slot :: options.at_once])  # of this thread, and what it starts
+        for name in waiting:
+            with (runs / f"{name}.log").open("w") as log:
+                command, threads = [sys.executable, *sys.argv, "--only", name], {"OMP_NUM_THREADS": str(len(own))}
+                subprocess.run(command, env=os.environ | threads, stdout=log, stderr=log, check=True)
 
+    cores = sorted(os.sched_getaffinity(0))
+    waiting = iter([name for name in ENTRIES if not (runs / f"{name}.json").exists()])
     if options.only != "classical":
         with ThreadPoolExecutor(options.at_once) as pool:
-            list(pool.map(launch, [name for name in ENTRIES if not (runs / f"{name}.json").exists()]))
+            list(pool.map(train_in_turn, range(options.at_once)))
     if options.only != "networks":
         python = python_with(runs / "classical", "opencv-contrib-python-headless<5", "scikit-learn", "pyyaml")
         subprocess.run([python, Path(__file__).with_name("classical.py"), runs], check=True)

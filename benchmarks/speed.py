@@ -1,10 +1,10 @@
 """Time every feature beside its peers. Usage: speed.py SHARED SCRATCH [PART ...], with the parts listed in PARTS."""
 
+import itertools
 import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +15,20 @@ from timing import COMMAND, Run, rapidocr, run, seconds, tesseract
 
 import ipa_yolo
 from ipa_yolo.alphabet import is_hanzi
+from ipa_yolo.data.dataset import Entry, open_dataset
+from ipa_yolo.data.importers import import_dataset
+from ipa_yolo.data.importers.source import Source
+from ipa_yolo.data.store import store_dataset
 from ipa_yolo.data.transcribed import transcribed_pages
+from ipa_yolo.evaluate.reading import evaluate_pages
 from ipa_yolo.formats import FORMATS
+from ipa_yolo.handwriting.writer import Writer
 from ipa_yolo.reader.load import load_pages
 from ipa_yolo.reader.threads import usable_cores
 
 SHARED, SCRATCH = (Path(argument).resolve() for argument in sys.argv[1:3])
 BOOK, TRANSCRIBED = SHARED / "real/moloko-grammar.pdf", transcribed_pages(SHARED / "real")
-_numbers = count()
+_numbers = itertools.count()
 
 
 def fresh() -> Path:
@@ -107,17 +113,34 @@ def cluster() -> None:
 
 
 def data() -> None:
-    row("`eval`, one page", "eval", SHARED / "real/stacked-tones")
-    row("`eval`, 18 pages", "eval", SHARED / "real")
-    row("`data import`, one transcribed page", "data", "import", SHARED / "real/stacked-tones", "-o", fresh)
-    row("`data import`, 20 pages of a PDF", "data", "import", BOOK, "--pages", "101-120", "-o", fresh)
-    row("`data import`, MNIST", "data", "import", SHARED / "mnist", "-o", fresh)
-    for images in (10, 1000):
-        row(f"`data synth`, {images:,} images", "data", "synth", "--count", images, "-o", fresh)
+    reader, drawn = ipa_yolo.Reader(), open_dataset("ipa")
+
+    def evaluated(pages: Path) -> None:
+        evaluate_pages(reader, transcribed_pages(pages), print)
+
+    def imported(source: Path, pages: list[range] | None = None) -> None:
+        import_dataset(Source(source, pages=pages), fresh())
+
+    def rendered(count: int) -> None:
+        split = drawn.split("train")
+        store_dataset(fresh(), (Entry("train", split[i], f"{i}.png") for i in range(count + count // 10)), drawn.names)
+
+    for title, pages in (("one page", SHARED / "real/stacked-tones"), ("18 pages", SHARED / "real")):
+        row(f"`eval`, {title}", "eval", pages, api=partial(evaluated, pages))
+    for title, source in (("one transcribed page", SHARED / "real/stacked-tones"), ("MNIST", SHARED / "mnist")):
+        row(f"`data import`, {title}", "data", "import", source, "-o", fresh, api=partial(imported, source))
+    twenty = partial(imported, BOOK, [range(101, 121)])
+    row("`data import`, 20 pages of a PDF", "data", "import", BOOK, "--pages", "101-120", "-o", fresh, api=twenty)
+    for count in (10, 1000):
+        options = "--count", count, "-o", fresh
+        row(f"`data synth`, {count:,} images", "data", "synth", *options, api=partial(rendered, count))
 
 
 def train() -> None:
     """On the same stored tiles, and from the last epoch, so that start-up and caching do not count."""
+    from ipa_yolo.tasks.model import train_recipe
+    from ipa_yolo.tasks.recipe import parse_overrides
+
     run(COMMAND, "data", "synth", "--count", 360, "-o", tiles := fresh())
     keys = [f"data={tiles / 'data.yaml'}", "epochs=3", "val=False", "plots=False", "name=run", "device=cpu"]
     stock = "import ipa_yolo.tasks, ultralytics.cfg as cfg; cfg.entrypoint()"
@@ -128,12 +151,16 @@ def train() -> None:
 
     options = "model=yolo11n.yaml", "imgsz=320", "rect=True", "fliplr=0", "mosaic=0", "cache=ram"
     run(sys.executable, "-c", stock, "detect", "train", *keys, *options, f"project={(theirs := fresh())}")
-    row("`train ipa`, three epochs of 360 tiles", "train", "ipa", *keys, f"project={(ours := fresh())}")
+    trained = partial(train_recipe, "ipa", parse_overrides([*keys, f"project={fresh()}"]))
+    row("`train ipa`, three epochs of 360 tiles", "train", "ipa", *keys, f"project={(ours := fresh())}", api=trained)
     print(f"| Its second epoch | | | | {rate(ours):.2f} Mpx a second, stock YOLO11n {rate(theirs):.2f} |")
 
 
 def adapt() -> None:
-    row("`adapt`, one page for one minute", "adapt", SHARED / "real/stacked-tones", "--minutes", 1, "-o", fresh)
+    from ipa_yolo.tasks.adapt import run as adapting
+
+    adapted = partial(adapting.adapt, page := SHARED / "real/stacked-tones", fresh(), minutes=0.5)
+    row("`adapt`, one page for half a minute", "adapt", page, "--minutes", 0.5, "-o", fresh, api=adapted)
 
 
 def generate() -> None:
@@ -141,7 +168,8 @@ def generate() -> None:
     run(COMMAND, "train", "cyclegan", "epochs=1", "fraction=16", f"project={(project := fresh())}", "plots=False")
     for length in (10, 1000):
         text, output = "".join(map(chr, range(0x4E00, 0x4E00 + length))), project / f"{length}.png"
-        row(f"`generate`, {length:,} characters", "generate", text, "--model", project / "cyclegan", "-o", output)
+        written = partial(Writer(model := project / "cyclegan").page, text, 20, False)
+        row(f"`generate`, {length:,} characters", "generate", text, "--model", model, "-o", output, api=written)
 
 
 PARTS = {part.__name__: part for part in (read, write, book, large, cluster, data, train, adapt, generate)}
