@@ -73,7 +73,7 @@ def hanzi(runs: Path, keys: list[str]) -> None:
 
 def ablation(runs: Path, keys: list[str]) -> None:
     def without(name: str) -> dict[str, list[float]]:
-        return trained(runs / name, "googlenet", "time=0.15", "fraction=0.25", *keys, *ABLATIONS[name])
+        return trained(runs / name, "googlenet", "time=0.17", "fraction=0.25", "val=False", *keys, *ABLATIONS[name])
 
     # At once, so that whatever else the machine does slows them all alike.
     with ThreadPoolExecutor(len(ABLATIONS)) as pool:
