@@ -141,9 +141,7 @@ def main() -> None:
     parser.add_argument("runs", type=lambda path: Path(path).resolve())
     parser.add_argument("--minutes", type=float, default=15, help="of training for each network")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument(
-        "--at-once", type=int, default=1, help="networks that train at once, at most one a core"
-    )
+    parser.add_argument("--at-once", type=int, default=1, help="networks that train at once, at most one a core")
     parser.add_argument("--only", choices=("networks", "classical", *ENTRIES))
     options = parser.parse_args()
     runs = options.runs

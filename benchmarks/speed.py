@@ -20,10 +20,12 @@ from ipa_yolo.data.importers import import_dataset
 from ipa_yolo.data.importers.source import Source
 from ipa_yolo.data.store import store_dataset
 from ipa_yolo.data.transcribed import transcribed_pages
+from ipa_yolo.document import DOUBTFUL
 from ipa_yolo.evaluate.reading import evaluate_pages
 from ipa_yolo.formats import FORMATS
 from ipa_yolo.handwriting.writer import Writer
 from ipa_yolo.reader.load import load_pages
+from ipa_yolo.reader.neighbours import overlap, points_in_boxes
 from ipa_yolo.reader.threads import usable_cores
 
 SHARED, SCRATCH = (Path(argument).resolve() for argument in sys.argv[1:3])
@@ -99,8 +101,14 @@ def large() -> None:
     Image.fromarray(np.tile(page, (3, 5))).save(path := SCRATCH / "large.png", compress_level=1)
     reader, found = ipa_yolo.Reader(), []
     row("`read`, one scan of 100 Mpx", "read", path, api=lambda: found.extend(reader.read(path).pages))
-    alone = reader.read(SHARED / "real/tone-letters/na-19.pdf").pages[0]
-    print(f"| Its glyphs | | | | {len(found[0].glyphs)}, for 15 copies of a page with {len(alone.glyphs)} |")
+    alone, tiled = reader.read(SHARED / "real/tone-letters/na-19.pdf").pages[0].glyphs, found[0].glyphs
+    copies, size = tiled.centres // page.shape[::-1], np.array(page.shape[::-1])
+    boxes, sure = tiled.boxes - np.tile(copies * size, 2), alone[alone.confidence > DOUBTFUL]
+    own, twin = points_in_boxes(tiled.centres - copies * size, sure.boxes + np.array([-2, -2, 2, 2]))
+    same = overlap(sure.boxes[own], boxes[twin]) > 0.3
+    times = np.bincount(own[same] * 15 + (copies[twin[same]] @ (1, 5)).astype(int), minlength=15 * len(sure))
+    note = f"{np.sum(times == 0)} lost and {np.sum(times > 1)} doubled of {len(times):,} that are sure on one page"
+    print(f"| Its glyphs | | | | {len(tiled):,} for 15 copies of {len(alone):,}; {note} |")
 
 
 def cluster() -> None:
