@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from ipa_yolo.reader.crops import cut_crops, loose_glyph
+from ipa_yolo.reader.layout.lookalikes import LookAlikes
 from ipa_yolo.reader.merge import merge_candidates
 from ipa_yolo.reader.neighbours import points_in_boxes
 from ipa_yolo.reader.paste import CELL, boards
@@ -37,6 +38,14 @@ def merged(boxes, classes):
 
 def test_merging_keeps_a_mark_over_its_letter_and_joins_repeats():
     assert merged([[0, 0, 10, 20], [0.5, 0, 10.5, 20], [0, 2, 10, 18]], [0, 0, 1]).symbols == ["l", "\u0334"]
+
+
+@pytest.mark.parametrize(("probability", "accented", "kept"), [(0.4, True, "s"), (0.9, True, "ᵍ"), (0.4, False, "ᵍ")])
+def test_only_a_doubtful_raised_letter_gives_way_under_a_mark(probability, accented, kept):
+    row, guesses = np.float32([[0, 0, 10, 12, 0.9, 20, 32, 0]]), np.float32([[probability, 0.08]])
+    look_alikes = LookAlikes(merge_candidates(row, np.array([[0, 1]]), guesses, ["ᵍ", "s"]))
+    look_alikes.settle([0], lambda _: accented)
+    assert look_alikes.glyphs.symbols == [kept]
 
 
 def test_merging_has_no_cap():
@@ -75,3 +84,12 @@ def test_pasting_keeps_all_ink_in_a_place_that_leads_back(seed):
         right, down = board.shifts[owners[own]].astype(int).T
         back[y[own] + down, x[own] + right] = board.image[y[own], x[own]]
     assert np.array_equal(back, page)
+
+
+def test_small_parts_are_pasted_into_the_gaps_of_large_ones():
+    page = np.full((1200, 1200), 255, np.uint8)
+    page[104:344, 104:136] = page[312:344, 104:344] = 0  # an L, too small to be cut
+    page[800:832, 800:864] = 0
+    (board,) = boards(page)
+    assert board.image.shape == (256, 288)
+    assert np.sum(board.image == 0) == np.sum(page == 0)

@@ -1,6 +1,7 @@
 """Cut the inked parts out of a page and paste them close together, since the detector's time goes by the pixel."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import cv2
@@ -9,8 +10,9 @@ import numpy as np
 from ipa_yolo.reader.prepare import padded
 
 CELL = 8  # pixels; all other lengths here are in cells
-SIDE = 256  # of a piece and of a board, which bounds the memory
-_WIDTHS = (256, 208, 160, 112)  # of boards, to try
+SIDE = 256  # of a piece; a board is at most twice as high, which bounds the memory
+_WIDTHS = (256, 208, 160, 112)  # of boards, to try; none is narrower than its widest piece
+_ROWS_SEARCHED = 64  # at a time
 _INK = 200  # a lighter pixel is paper or show-through
 _MARGIN = np.ones((2, 7), np.uint8)  # words and close lines stay together
 _CONTEXT = 6  # what the network gets to see beyond a cut through ink
@@ -72,19 +74,31 @@ def _pieces(parts: np.ndarray, boxes: np.ndarray) -> list[Piece]:
     return sorted(pieces, key=lambda piece: _size(piece.seen), reverse=True)
 
 
-def _arranged(pieces: list[Piece], side: int) -> list[Placed]:
-    """For each board its pieces, each at the highest free place."""
-    sizes = np.array([_size(piece.seen) for piece in pieces])
-    filled = np.zeros(max(side, sizes[:, 1].max()), np.uint16)
+def _free_place(taken: np.ndarray, height: int, width: int, first_row: int) -> tuple[int, int] | None:
+    """The highest one for a box of this size."""
+    for top in range(first_row, len(taken) - height + 1, _ROWS_SEARCHED):
+        sums = cv2.integral(taken[top : top + height + _ROWS_SEARCHED])
+        strips = sums[height:] - sums[:-height]
+        free = strips[:, width:] == strips[:, :-width]
+        row, column = divmod(int(free.argmax()), free.shape[1])
+        if free[row, column]:
+            return top + row, column
+    return None
+
+
+def _arranged(parts: np.ndarray, pieces: list[Piece], side: int) -> list[Placed]:
+    """For each board its pieces. Small ones go into the gaps of large ones, such as the ends of short lines."""
+    taken = np.zeros((2 * SIDE, max(side, *(_size(piece.seen)[1] for piece in pieces))), np.uint8)
     placed: list[Placed] = [[]]
-    for piece, (height, width) in zip(pieces, sizes.tolist(), strict=True):
-        tops = cv2.dilate(filled[None], np.ones((1, width), np.uint8), anchor=(0, 0))[0, : len(filled) - width + 1]
-        top, left = int(tops.min()), int(tops.argmin())
-        if top + height > 2 * SIDE:
-            placed.append([])
-            filled[:] = top = left = 0
-        filled[left : left + width] = top + height
-        placed[-1].append((piece, top, left))
+    for (height, width), alike in groupby(pieces, lambda piece: _size(piece.seen)):
+        top = 0
+        for piece in alike:
+            if (place := _free_place(taken, height, width, top)) is None:
+                placed.append([])
+                taken[:] = 0
+            top, left = place or (0, 0)
+            taken[top : top + height, left : left + width] = parts[piece.seen] == piece.part
+            placed[-1].append((piece, top, left))
     return placed
 
 
@@ -108,6 +122,7 @@ def _board(page: np.ndarray, parts: np.ndarray, placed: Placed) -> Board:
         image[target[0], :, target[1]] = np.maximum(source, paper).reshape(height, CELL, width, CELL)
         # Both pieces keep a glyph on their border, and merging makes it one again.
         core = np.s_[own[0].start - y : own[0].stop - y, own[1].start - x : own[1].stop - x]
+        owners[target] = -1
         owners[target][_grown(core, 1)] = number
         shifts.append((x - left, y - top))
     return Board(padded(image.reshape(rows * CELL, -1)), owners, CELL * np.array(shifts, np.float32))
@@ -117,14 +132,14 @@ def boards(image: np.ndarray) -> Iterator[Board]:
     """At least one. A page that is small, or has ink all over, is only cut to size."""
     page = padded(image)
     rows, columns = len(page) // CELL, page.shape[1] // CELL
-    parts = np.ones((rows, columns), np.int32)
-    layout = _arranged(_pieces(parts, np.array([[0, 0, columns, rows]])), 0)
-    if parts.size > _WORTH_PASTING:
+    layout = None
+    if rows * columns > _WORTH_PASTING:
         inked = cv2.erode(page, np.ones((CELL, CELL), np.uint8), anchor=(0, 0))[::CELL, ::CELL] < _INK
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(inked.view(np.uint8), _MARGIN))
+        count, parts, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(inked.view(np.uint8), _MARGIN))
         if 1 < count < _MOST_PARTS:
-            pieces = _pieces(labels, stats[1:, :4])
-            pasted = min((_arranged(pieces, side) for side in _WIDTHS), key=_area)
-            if _area(pasted) < 0.95 * _area(layout):
-                parts, layout = labels, pasted
+            pieces = _pieces(parts, stats[1:, :4])
+            layout = min((_arranged(parts, pieces, side) for side in _WIDTHS), key=_area)
+    if not layout or _area(layout) > 0.95 * rows * columns:
+        parts = np.ones((rows, columns), np.int32)
+        layout = _arranged(parts, _pieces(parts, np.array([[0, 0, columns, rows]])), 0)
     return (_board(page, parts, placed) for placed in layout)

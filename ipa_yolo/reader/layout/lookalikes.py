@@ -18,6 +18,10 @@ _HALF_WIDTH = dict(zip("，；：！？（）～", ",;:!?()~", strict=True))
 _NUMBER = re.compile(r"[(\[]?(?:[lI](?=[.)])|(?=.*[0-9])[0-9lIoO]+(?:[.,:–-][0-9lIoO]+)*)[.,;:)\]%]*")
 
 
+def _is_full_letter(symbol: str) -> bool:
+    return symbol.isalpha() and symbol not in alphabet.RAISED_LETTERS + alphabet.MODIFIERS
+
+
 class LookAlikes:
     """Holds a copy of a page's glyphs, in which it promotes alternatives."""
 
@@ -100,7 +104,9 @@ class LookAlikes:
                 if capital := self._alternative(row, _SMALL_CAPITALS.get(symbols[row], "").__eq__):
                     self._promote(row, capital)
         for row in filter(accented, word):
-            if not symbols[row].isalpha() and (letter := self._alternative(row, str.isalpha)):
+            # A raised letter seldom has a mark, so a doubtful one is a full letter that its mark crowds.
+            is_crowded = symbols[row] in alphabet.RAISED_LETTERS and self.glyphs.probabilities[row, 0] < DOUBTFUL
+            if (is_crowded or not symbols[row].isalpha()) and (letter := self._alternative(row, _is_full_letter)):
                 self._promote(row, letter)
         if _NUMBER.fullmatch("".join(map(symbols.__getitem__, word))):
             numerals = {row: self._alternative(row, "01".__contains__) for row in word if symbols[row].isalpha()}
