@@ -1,5 +1,7 @@
 """Kraken's line recogniser as a rival, on our rendered text. Run it in an environment with kraken 7.1.1 and ipa-yolo.
 
+Kraken's pins stop at Python 3.13, so it needs pip's --no-deps and --ignore-requires-python.
+
 rival.py train MODEL MINUTES DEVICE   Kraken's layers, codec and loss, on lines that are drawn as it trains
 rival.py score MODEL SHARED           its errors on the real sets, with the lines that our layout finds
 
@@ -53,11 +55,11 @@ def cut_line(grey: np.ndarray, boxes: np.ndarray, baselines: np.ndarray, em: flo
 
 def lines_of(tile: Sample) -> Iterator[tuple[np.ndarray, str]]:
     lines: list[list[Label]] = []
-    for label in tile.labels:
+    for label in (label for label in tile.labels if label.symbol not in alphabet.UNDERLINES):
         if not lines or label.baseline - lines[-1][-1].baseline > 0.4 * TEXT_SIZE:
             lines.append([])
-        lines[-1] += [label] * (label.symbol not in alphabet.UNDERLINES)
-    for line in filter(None, lines):
+        lines[-1].append(label)
+    for line in lines:
         own = Sample.of(tile.image, line)
         text = "".join(" " * int(label.starts_word) + label.symbol for label in line).strip()
         yield cut_line(tile.image, own.boxes, own.setting[:, 0], own.text_size), alphabet.mask_hanzi(text)

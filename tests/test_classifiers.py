@@ -68,7 +68,7 @@ def test_each_recipe_learns_and_its_export_agrees(runs, recipe):
 
 def test_the_schedules_of_the_papers(runs):
     assert column(runs("model-a"), "lr/pg0") == [0.01, 0.001]
-    assert column(runs("googlenet"), "lr/pg0")[-1] == 0.001
+    assert [column(runs("googlenet"), f"lr/pg{group}")[-1] for group in range(3)] == [0.001] * 3
     assert {"results.svg", "confusion_matrix.svg"} <= {path.name for path in runs("model-a").iterdir()}
 
 

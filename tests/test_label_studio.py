@@ -180,6 +180,18 @@ def test_the_backend_pre_labels_an_upload(studio, cli, tmp_path):
     assert words_in(tmp_path / "out")[:4] == LINES[0].split()
 
 
+def test_a_personal_access_token_serves_until_it_is_revoked(studio, cli, tmp_path):
+    token = studio.client.tokens.create().token
+    server = ["--url", studio.account.url, "--token", token, "--project", "personal"]
+    cli("label", "push", stored(tmp_path / "in", [drawn(2, 320)]), *server)
+    cli("label", "pull", "-o", "out", *server)
+    assert contents(tmp_path / "out") == contents(tmp_path / "in")
+    studio.client.tokens.blacklist(refresh=token)
+    (line,) = cli("label", "pull", "-o", "out", *server, status=2).stderr.splitlines()
+    assert "refuses the token" in line
+    assert token not in line
+
+
 def test_failures_get_one_line_and_change_nothing(studio, cli, tmp_path):
     before = snapshot(stored(tmp_path / "out", [drawn(2, 320)]))
     cli("label", "push", "out", "--project", "failures")

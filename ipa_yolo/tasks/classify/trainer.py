@@ -83,7 +83,9 @@ class CropTrainer(PluginTrainer, ClassificationTrainer):
 
     def _start_fine_tuning(self) -> None:
         self.fine_tuning = True
-        self.optimizer = SGD(self.model.parameters(), self.own.sgd_lr, 0.9, weight_decay=self.args.weight_decay)
+        # In the same groups, since results.csv has a column for the rate of each.
+        groups = [{"params": group["params"], "fine_tuning": True} for group in self.optimizer.param_groups]
+        self.optimizer = SGD(groups, self.own.sgd_lr, 0.9, weight_decay=self.args.weight_decay)
         self._setup_scheduler()
 
     def _model_train(self) -> None:
@@ -92,8 +94,7 @@ class CropTrainer(PluginTrainer, ClassificationTrainer):
             self._start_fine_tuning()
 
     def _load_checkpoint_state(self, ckpt: dict[str, Any]) -> None:
-        groups = ckpt["optimizer"]["param_groups"]
-        if self.own.sgd_after < 1 and "nesterov" in groups[0] and len(groups) == 1:
+        if ckpt["optimizer"]["param_groups"][0].get("fine_tuning"):
             self._start_fine_tuning()
         super()._load_checkpoint_state(ckpt)
 
