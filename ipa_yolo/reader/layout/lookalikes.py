@@ -78,7 +78,8 @@ class LookAlikes:
                 self._doubt([row for row in word.rows if not alphabet.is_hanzi(self.symbols[row])])
 
     def _may_be_foreign(self, word: Word) -> bool:
-        return _TWINS.issuperset(filter(str.isalpha, word.text)) or self.glyphs[word.rows].confidence.min() < DOUBTFUL
+        letters = {character for character in word.text if character.isalpha()}
+        return letters <= _TWINS or self.glyphs[word.rows].confidence.min() < DOUBTFUL
 
     def _doubt(self, rows: list[int]) -> None:
         own = self.glyphs.probabilities[rows]
