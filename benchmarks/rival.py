@@ -65,13 +65,13 @@ def lines_of(tile: Sample) -> Iterator[tuple[np.ndarray, str]]:
         yield cut_line(tile.image, own.boxes, own.setting[:, 0], own.text_size), alphabet.mask_hanzi(text)
 
 
-def batches() -> Iterator[list[tuple[np.ndarray, str]]]:
+def batches() -> Iterator[tuple[tuple[np.ndarray, str], ...]]:
     """Of lines of like length, so that no time goes into padding."""
     tiles = open_dataset("ipa").split("train")
     for start in count(0, 64):
         lines = [line for index in range(start, start + 64) for line in lines_of(tiles[index])]
         own = list(batched(sorted(lines, key=lambda line: -line[0].shape[1]), BATCH, strict=False))
-        yield from map(list, Random(start).sample(own, len(own)))
+        yield from Random(start).sample(own, len(own))
 
 
 def outputs(model: TorchVGSLModel, lines: list[np.ndarray], device: str) -> tuple[torch.Tensor, torch.Tensor]:

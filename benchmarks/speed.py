@@ -15,10 +15,10 @@ from timing import COMMAND, Run, rapidocr, run, seconds, tesseract
 
 import ipa_yolo
 from ipa_yolo.alphabet import is_hanzi
-from ipa_yolo.data.dataset import Entry, open_dataset
+from ipa_yolo.data.dataset import open_dataset
 from ipa_yolo.data.importers import import_dataset
 from ipa_yolo.data.importers.source import Source
-from ipa_yolo.data.store import store_dataset
+from ipa_yolo.data.store import store_rendered
 from ipa_yolo.data.transcribed import transcribed_pages
 from ipa_yolo.document import DOUBTFUL
 from ipa_yolo.evaluate.reading import evaluate_pages
@@ -130,8 +130,7 @@ def data() -> None:
         import_dataset(Source(source, pages=pages), fresh())
 
     def rendered(count: int) -> None:
-        split = drawn.split("train")
-        store_dataset(fresh(), (Entry("train", split[i], f"{i}.png") for i in range(count + count // 10)), drawn.names)
+        store_rendered(fresh(), drawn, count)
 
     for title, pages in (("one page", SHARED / "real/stacked-tones"), ("18 pages", SHARED / "real")):
         row(f"`eval`, {title}", "eval", pages, api=partial(evaluated, pages))

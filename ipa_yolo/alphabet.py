@@ -103,6 +103,11 @@ def is_chinese(symbol: str) -> bool:
     return class_of(symbol) == HANZI or (len(symbol) == 1 and symbol in CHINESE_PUNCTUATION + UNKNOWN_HANZI)
 
 
+def is_letter(symbol: str) -> bool:
+    """Python takes signs such as ˌ for letters too."""
+    return symbol.isalpha() and symbol not in MODIFIERS
+
+
 def is_tone(character: str) -> bool:
     return character in TONE_SIGNS
 

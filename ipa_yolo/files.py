@@ -31,6 +31,11 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
+def key_of(*things: object) -> str:
+    """A short name for plain values, fit for a file or an address."""
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:20]
+
+
 def move_into_place(source: Path, target: Path) -> None:
     """A folder joins one that is there, in which a user may keep more."""
     if source.is_dir() and target.is_dir():

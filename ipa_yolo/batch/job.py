@@ -77,7 +77,6 @@ class Job:
         """Each item in turn, once it has all its pages or an error."""
         started = (item.error or workers.start(task) for item in self.items for task in item.tasks)
         waits = _running_ahead(started, _AHEAD * workers.count)
-        left = self.pages_left
         for item in self.items:
             for _, wait in zip(item.tasks, waits, strict=False):
                 try:
@@ -86,8 +85,7 @@ class Job:
                 except InputError as error:
                     item.error = error
                 page_done()
-            if not (left := left - len(item.tasks)):
-                workers.close()  # their memory is free for the last outputs
+            self.pages_left -= len(item.tasks)
             yield item
 
     def write(self, item: Item) -> None:

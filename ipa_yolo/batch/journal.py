@@ -1,7 +1,5 @@
 """The pages of one input that have been read, on disk until the whole job is done."""
 
-import hashlib
-import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,12 +9,9 @@ from typing import Any
 
 from ipa_yolo.batch.packing import unpacked
 from ipa_yolo.document import Page
+from ipa_yolo.files import key_of
 
 FOLDER = ".ipa-yolo-progress"
-
-
-def _short(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:24]
 
 
 @lru_cache(8)  # each writer goes through the pages again
@@ -30,8 +25,8 @@ class Journal(Sequence[Page]):
     """`reading` stands for all that decides the pages; what was kept under another is not seen."""
 
     def __init__(self, output: Path, stem: str, reading: str) -> None:
-        self.folder = output / FOLDER / _short(stem)
-        self._file, self._ends = self.folder / f"{_short(reading)}.pages", [0]
+        self.folder = output / FOLDER / key_of(stem)
+        self._file, self._ends = self.folder / f"{key_of(reading)}.pages", [0]
         with suppress(FileNotFoundError), self._file.open("rb") as file:
             for line in file:
                 if not line.endswith(b"\n") or b"\0" in line:  # cut short by a kill, a full disk or a power cut
@@ -53,7 +48,7 @@ class Journal(Sequence[Page]):
 
     def _receipt(self, outputs: Sequence[Path], writing: str) -> Path:
         stamps = [(path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None for path in outputs]
-        return self._file.with_name(_short(repr((self._file.name, writing, [path.name for path in outputs], stamps))))
+        return self._file.with_name(key_of(self._file.name, writing, [path.name for path in outputs], stamps))
 
     def is_written(self, outputs: Sequence[Path], writing: str) -> bool:
         """With these options, and unchanged since."""

@@ -110,6 +110,7 @@ class Processes:
     def __init__(self, setup: Setup, pages: int) -> None:
         self.count = min(usable_cores(), pages, 61)  # the most that Windows allows
         self.setup = setup._replace(threads=usable_cores() // self.count)
+        reader_for(setup.models, 1)  # a model that cannot read is refused here, and forked workers inherit it
         self.pool = _pool(self.count)
 
     def _alone(self, task: Task) -> bytes:

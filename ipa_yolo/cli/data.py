@@ -23,19 +23,15 @@ def synth(
     width: Annotated[int, typer.Option(min=128, max=4096, help="Of an image, which is half as high.")] = 320,
 ) -> None:
     """Render a labelled dataset to disk."""
-    from ipa_yolo.data.dataset import Entry, open_dataset
-    from ipa_yolo.data.store import store_dataset
+    from ipa_yolo.data.dataset import open_dataset
+    from ipa_yolo.data.store import store_rendered
 
     dataset = open_dataset(data)
     if dataset.render is None:
         raise UsageError(f"{dataset.path}: there is no 'render' section")
     if seed is not None:
         dataset = replace(dataset, render=dataset.render.model_copy(update={"seed": seed}))
-    counts = {"train": count, "val": count and max(1, count // 10)}
-    splits = {name: dataset.split(name, width) for name in counts}
-    places = [(name, index) for name, split in splits.items() for index in range(counts[name] or len(split))]
-    entries = (Entry(name, splits[name][index], f"{index:06}.png") for name, index in progress(places, "images"))
-    report_dataset(output, store_dataset(output, entries, dataset.names))
+    report_dataset(output, store_rendered(output, dataset, count, width, progress))
 
 
 @app.command("import")

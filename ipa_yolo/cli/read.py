@@ -42,8 +42,10 @@ def _show(job: Job, item: Item, is_first: bool) -> None:
 def _run(job: Job, workers: Workers, to_folder: bool) -> int:
     """Returns the number of inputs that were written."""
     written = 0
-    with counter(job.pages_left, "pages") as pages:
-        for item in job.read(workers, pages.update):
+    with ExitStack() as working, counter(job.pages_left, "pages") as pages:
+        for item in job.read(working.enter_context(closing(workers)), pages.update):
+            if not job.pages_left:
+                working.close()  # their memory is free for the last outputs
             try:
                 if item.error:
                     raise item.error
@@ -81,9 +83,10 @@ def read(
 ) -> None:
     """Read pages into text, tables and entries. A job that was stopped goes on when it is started again."""
     from ipa_yolo.batch.job import Job
-    from ipa_yolo.batch.workers import Setup, reader_for
+    from ipa_yolo.batch.workers import Setup
     from ipa_yolo.formats import FORMATS, Options, check_choices
     from ipa_yolo.reader.inputs import expand
+    from ipa_yolo.reader.network import Networks
 
     names = list(dict.fromkeys(name.strip().lower() for name in formats.split(",")))
     check_choices(names, profile)
@@ -95,13 +98,12 @@ def read(
     if scheduler and device != "cpu":
         raise UsageError("The workers of a cluster read on their CPUs", "Leave out --device.")
     models = tuple(os.path.abspath(path) if os.path.exists(path) else path for path in model or ())
-    setup = Setup(models, reader_for(models, 1).networks.digest)
+    setup = Setup(models, Networks(models).digest)
     with ExitStack() as stack:
         folder = output or Path(stack.enter_context(TemporaryDirectory()))
         job = Job(files, spans, f"{setup.digest} {device}", folder, chosen, Options(long, profile))
-        workers = stack.enter_context(closing(_workers(setup, job.pages_left, device, scheduler)))
         try:
-            written = _run(job, workers, output is not None)
+            written = _run(job, _workers(setup, job.pages_left, device, scheduler), output is not None)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise IpaYoloError(f"{folder}: {error.strerror}", "Make room; the same command goes on.") from error

@@ -27,8 +27,10 @@ class Changes:
         action = action.lower()
         if action == SEND:
             self.sent_pictures.add(picture)
-        elif action == DROP:
-            self.dropped_pictures.add(picture) if row is None else self.dropped_labels.add(row)
+        elif action == DROP and row is None:
+            self.dropped_pictures.add(picture)
+        elif action == DROP and row is not None:
+            self.dropped_labels.add(row)
         elif action == RELABEL and row is not None and (symbol or findings.suggestions[row]):
             if symbol or row not in self.relabelled:  # what was typed wins over the suggestion
                 self.relabelled[row] = unicodedata.normalize(
@@ -38,8 +40,9 @@ class Changes:
             self.ignored.append(f"'{tag}' in {findings.pictures[picture].name}")
 
     def entries(self, findings: Findings, only: set[int] | None = None) -> Iterator[Entry]:
+        wanted = set(range(len(findings.pictures))) - self.dropped_pictures if only is None else only
         for number, picture in enumerate(findings.pictures):
-            if number in only if only is not None else number not in self.dropped_pictures:
+            if number in wanted:
                 entry = findings.dataset.entry(picture.file)
                 labels = [
                     label._replace(symbol=self.relabelled.get(row, label.symbol))

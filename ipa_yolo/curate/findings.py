@@ -1,6 +1,7 @@
 """All that is found in a dataset."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ipa_yolo.progress import Progress, unseen
 from ipa_yolo.reader.network import Models, OnnxNetwork
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.reader.threads import in_parallel
-from ipa_yolo.sample import digest
+from ipa_yolo.sample import Sample, digest
 
 RARE = 10  # boxes
 SUSPECT_SHARE = 0.04
@@ -71,38 +72,57 @@ def _plot(features: np.ndarray) -> np.ndarray:
     return (features - mean) @ directions.T
 
 
+class _Seen(NamedTuple):
+    """What is kept of one picture."""
+
+    size: tuple[int, int]
+    likeness: Likeness
+    symbols: list[str]
+    boxes: np.ndarray
+    evidence: Evidence | None
+    glyph_digests: list[str]
+
+
+def _glyph_digests(sample: Sample) -> list[str]:
+    """Empty but for sheets of loose glyphs, which are pure white between them: in running text, glyphs do repeat."""
+    grey = sample.image
+    is_sheet = np.isnan(sample.setting).all() and grey[0].min() == 255 and np.median(grey) == 255
+    inks = (grey[top:bottom, left:right] for left, top, right, bottom in sample.boxes.round().clip(0).astype(int))
+    return [digest(ink) if is_sheet and ink.size >= 100 else "" for ink in inks]
+
+
+def _repeated(digests: Iterable[str]) -> list[list[int]]:
+    rows = defaultdict(list)
+    for row, key in enumerate(digests):
+        rows[key].append(row)
+    return [group for key, group in rows.items() if key and len(group) > 1]
+
+
 def examine(dataset: Dataset, model: Models = None, progress: Progress = unseen) -> Findings:
     recogniser, embedder, files = Reader(model).recogniser, OnnxNetwork("hanzi"), dataset.files()
 
-    def looked_at(file: ImageFile) -> tuple:
+    def looked_at(file: ImageFile) -> _Seen:
         sample = dataset.entry(file).sample
-        # Sheets of loose glyphs are pure white between them; in running text, glyphs may well repeat.
-        is_sheet = np.isnan(sample.setting).all() and sample.image[0].min() == 255 and np.median(sample.image) == 255
-        inks = (
-            sample.image[top:bottom, left:right]
-            for left, top, right, bottom in sample.boxes.round().clip(0).astype(int)
-        )
-        glyphs = [digest(ink) if is_sheet and ink.size >= 100 else "" for ink in inks]
+        size, likeness = (sample.image.shape[1], len(sample.image)), Likeness.of(sample.image)
         evidence = evidence_of(sample, recogniser, embedder) if sample.symbols else None
-        return sample.image.shape[::-1], Likeness.of(sample.image), sample.symbols, sample.boxes, evidence, glyphs
+        return _Seen(size, likeness, sample.symbols, sample.boxes, evidence, _glyph_digests(sample))
 
-    results = [result for _, result in zip(progress(files, "images"), in_parallel(looked_at, files), strict=True)]
-    sizes, likenesses, own_symbols, boxes, evidence, glyphs = zip(*results, strict=True)
-    symbols, ends = [symbol for own in own_symbols for symbol in own], np.cumsum([0, *map(len, own_symbols)]).tolist()
+    seen = [own for _, own in zip(progress(files, "images"), in_parallel(looked_at, files), strict=True)]
+    symbols = [symbol for own in seen for symbol in own.symbols]
     if len(symbols) < 2:
         raise UsageError(f"{dataset.path}: there are no labels to curate")
-    whole = Evidence._make(np.concatenate(column) for column in zip(*filter(None, evidence), strict=True))
-    pictures = [
-        Picture(file, sizes[i], likenesses[i].digest, range(ends[i], ends[i + 1])) for i, file in enumerate(files)
-    ]
-    owners, first_with = np.repeat(range(len(files)), np.diff(ends)), dict[str, int]()
-    same = [
-        (first_with.setdefault(key, row), row) for row, key in enumerate(key for own in glyphs for key in own) if key
-    ]
-    duplicates, repeated = (
-        [g for g in connected_groups(pairs) if len(g) > 1] for pairs in (duplicate_pairs(likenesses), same)
-    )
-    judged = suspicion(symbols, whole)
+    evidence = Evidence._make(map(np.concatenate, zip(*(own.evidence for own in seen if own.evidence), strict=True)))
+    ends = np.cumsum([0, *(len(own.symbols) for own in seen)]).tolist()
+    doubts, suggestions = suspicion(symbols, evidence)
     return Findings(
-        dataset, pictures, owners, symbols, np.concatenate(boxes), *judged, _plot(whole.features), duplicates, repeated
+        dataset,
+        [Picture(files[i], own.size, own.likeness.digest, range(ends[i], ends[i + 1])) for i, own in enumerate(seen)],
+        owners=np.repeat(range(len(files)), np.diff(ends)),
+        symbols=symbols,
+        boxes=np.concatenate([own.boxes for own in seen]),
+        suspicion=doubts,
+        suggestions=suggestions,
+        points=_plot(evidence.features),
+        duplicates=connected_groups(duplicate_pairs([own.likeness for own in seen])),
+        repeated_glyphs=_repeated(key for own in seen for key in own.glyph_digests),
     )

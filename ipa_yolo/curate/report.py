@@ -13,7 +13,7 @@ from ipa_yolo import alphabet
 from ipa_yolo.curate.changes import Changes
 from ipa_yolo.curate.findings import RARE, Findings
 from ipa_yolo.data.dataset import load_image
-from ipa_yolo.data.stats import html_page, html_picture
+from ipa_yolo.data.html import html_page, html_picture
 from ipa_yolo.files import replacing
 from ipa_yolo.reader.crops import cut_crops
 
@@ -69,9 +69,8 @@ def _plot(findings: Findings) -> str:
 def _html(findings: Findings, report: dict[str, Any]) -> str:
     image, crops = lru_cache(1)(load_image), {}
     for row in sorted(findings.suspects[:_PICTURED]):
-        box = findings.boxes[row] + np.ptp(findings.boxes[row].reshape(2, 2), axis=0).max() * np.array(
-            [-0.6, -0.6, 0.6, 0.6]
-        )
+        side = np.ptp(findings.boxes[row].reshape(2, 2), axis=0).max()
+        box = findings.boxes[row] + 0.6 * side * np.array([-1, -1, 1, 1])
         crops[row] = html_picture(cut_crops(image(findings.pictures[findings.owners[row]].file.path), box[None], 64)[0])
 
     def section(title: str, lines: Iterable[str]) -> str:

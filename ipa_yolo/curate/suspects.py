@@ -32,12 +32,8 @@ def evidence_of(sample: Sample, recogniser: Recogniser, embedder: Network) -> Ev
     glyphs = recogniser.named(grey, recogniser.find(grey, np.array([0, 0, *grey.shape[::-1]]), em, 0), 0)
     row, glyph = points_in_boxes(glyphs.centres, boxes + np.array([-1, -1, 1, 1]))
     shared = overlap(boxes[row], glyphs.boxes[glyph])
-    support, rival, rival_support, known = (
-        np.full(count, np.nan),
-        np.full(count, "", object),
-        np.zeros(count),
-        set(recogniser.detector.names),
-    )
+    support, rival, rival_support = np.full(count, np.nan), np.full(count, "", object), np.zeros(count)
+    known = set(recogniser.detector.names)
     for pair in (pair for pair in cheapest(row, -shared) if shared[pair] > 0.4):
         own, symbol = row[pair], sample.symbols[row[pair]]
         names = [glyphs.names[index] for index in glyphs.classes[glyph[pair]]]
@@ -49,12 +45,8 @@ def evidence_of(sample: Sample, recogniser: Recogniser, embedder: Network) -> Ev
     # A crop hides a glyph's size and its height on the line, which is all that parts o from O and ʼ from a comma.
     sides, drop = (boxes[:, 2:] - boxes[:, :2]).clip(1) / em, np.nan_to_num(boxes[:, 3] - sample.setting[:, 0]) / em
     shape = _SHAPE_WEIGHT * np.column_stack([np.log(sides + 0.15), 2 * drop])
-    return Evidence(
-        np.hstack([classify(embedder, cut_crops(grey, boxes, embedder.crop_size))[-1], shape]).astype(np.float32),
-        support,
-        rival,
-        rival_support,
-    )
+    embeddings = classify(embedder, cut_crops(grey, boxes, embedder.crop_size))[-1]
+    return Evidence(np.hstack([embeddings, shape]).astype(np.float32), support, rival, rival_support)
 
 
 def _neighbours(features: np.ndarray, classes: np.ndarray) -> np.ndarray:

@@ -1,28 +1,18 @@
 """Count the boxes of a dataset, and show what each class looks like."""
 
-from base64 import b64encode
 from collections import Counter, defaultdict
 from html import escape
 from random import Random
 
-import cv2
 import numpy as np
 
 from ipa_yolo import alphabet
 from ipa_yolo.data.dataset import Dataset
+from ipa_yolo.data.html import html_page, html_picture
 from ipa_yolo.progress import Progress, unseen
 from ipa_yolo.reader.crops import cut_crops
 
 _EXAMPLES, _SIDE = 12, 40
-_STYLE = "td,th{padding:2px 12px;text-align:right}td:first-child{font-size:26px}img{display:block}"
-
-
-def html_picture(grey: np.ndarray) -> str:
-    return f'<img alt="" src="data:image/png;base64,{b64encode(cv2.imencode(".png", grey)[1].tobytes()).decode()}">'
-
-
-def html_page(title: str, body: str) -> str:
-    return f'<!doctype html><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>{body}'
 
 
 class Stats:

@@ -1,18 +1,19 @@
 """Write a dataset to disk, whole or not at all."""
 
+import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 from PIL import Image
 
-from ipa_yolo.data.dataset import DATASET_FORMAT, SPLITS, Entry
+from ipa_yolo.data.dataset import DATASET_FORMAT, SPLITS, TILE_WIDTH, Dataset, Entry
 from ipa_yolo.data.labels import companion
 from ipa_yolo.files import new_folder, read_text
+from ipa_yolo.progress import Progress, unseen
 from ipa_yolo.reader.load import IMAGE_SUFFIXES
 from ipa_yolo.reader.load.images import BROWSER_SUFFIXES
 
@@ -53,7 +54,7 @@ def _free_name(entry: Entry, taken: set[str]) -> PurePosixPath:
     stem, suffix = (name.stem, name.suffix) if name.suffix.lower() in IMAGE_SUFFIXES else (name.name, ".png")
     if not entry.original and suffix.lower() not in (*BROWSER_SUFFIXES, ".tif", ".tiff"):
         suffix = ".png"  # we only read the other kinds
-    for ending in chain([""], (f"-{number}" for number in count(2))):
+    for ending in (f"-{number}" if number > 1 else "" for number in itertools.count(1)):
         if (key := unicodedata.normalize("NFC", f"{name.parent}/{stem}{ending}").casefold()) not in taken:
             break
     taken.add(key)
@@ -90,11 +91,8 @@ def store_dataset(
 
     Returns the number of boxes in each split.
     """
-    class_index, taken, boxes = (
-        {name: i for i, name in enumerate(dict.fromkeys(names))},
-        defaultdict[str, set[str]](set),
-        Counter[str](),
-    )
+    class_index = {name: index for index, name in enumerate(dict.fromkeys(names))}
+    taken, boxes = defaultdict[str, set[str]](set), Counter[str]()
     with new_folder(folder, beside) as partial:
         for entry in entries:
             for symbol in entry.sample.symbols:
@@ -107,3 +105,14 @@ def store_dataset(
             class_index = ranks
         write_description(partial / "data.yaml", boxes, class_index)
     return dict(boxes)
+
+
+def store_rendered(
+    folder: Path, dataset: Dataset, count: int | None, width: int = TILE_WIDTH, progress: Progress = unseen
+) -> dict[str, int]:
+    """`count` training images and a tenth as many to validate, or as many as the dataset asks for."""
+    counts = {"train": count, "val": count and max(1, count // 10)}
+    splits = {name: dataset.split(name, width) for name in counts}
+    places = [(name, index) for name, split in splits.items() for index in range(counts[name] or len(split))]
+    entries = (Entry(name, splits[name][index], f"{index:06}.png") for name, index in progress(places, "images"))
+    return store_dataset(folder, entries, dataset.names)

@@ -1,23 +1,28 @@
 """Write a dataset over an earlier version of itself, and keep what the user has changed there since."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ipa_yolo.config import read_yaml
+from pydantic import BaseModel
+
+from ipa_yolo.config import checked, read_yaml
 from ipa_yolo.data.dataset import SPLITS, Entry, open_dataset
 from ipa_yolo.data.labels import companion
 from ipa_yolo.data.store import store_dataset, write_description
 from ipa_yolo.errors import UsageError
-from ipa_yolo.files import check_unused, read_json, replacing
+from ipa_yolo.files import check_unused, digest_of, read_json, replacing
 
-RECORD = ".ipa-yolo-written.json"  # for each file that we wrote, the digests that it has had
+RECORD = ".ipa-yolo-written.json"
+
+
+class _Record(BaseModel):
+    origin: str
+    files: dict[str, list[str]]  # for each that we wrote, the digests that it has had
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16] if path.is_file() else ""
+    return digest_of(path)[:16] if path.is_file() else ""
 
 
 def _describe(folder: Path, new: Path, written: dict[str, list[str]]) -> None:
@@ -41,10 +46,10 @@ def update_dataset(
     written: dict[str, list[str]] = {}
     if not (folder / RECORD).exists():
         check_unused(folder)
-    elif (record := read_json(folder / RECORD))["origin"] != origin:
-        raise UsageError(f"{folder} holds a dataset from {record['origin']}", "Name a new folder.")
+    elif (record := checked(_Record, read_json(folder / RECORD), folder / RECORD)).origin != origin:
+        raise UsageError(f"{folder} holds a dataset from {record.origin}", "Name a new folder.")
     else:
-        written = record["files"]
+        written = record.files
     known = open_dataset(folder).names if (folder / "data.yaml").exists() else []  # they keep their numbers
     with TemporaryDirectory() as scratch:
         boxes = store_dataset(new := Path(scratch, "new"), entries, [*known, *names])
@@ -65,7 +70,7 @@ def update_dataset(
             written[file.as_posix()] = sorted({_digest(folder / file), _digest(new / file)} - {""})
         folder.mkdir(parents=True, exist_ok=True)
         with replacing(folder / RECORD) as partial:
-            partial.write_text(json.dumps({"origin": origin, "files": written}))
+            partial.write_text(_Record(origin=origin, files=written).model_dump_json(), encoding="utf-8")
         for file in files:
             if not (new / file).exists():
                 (folder / file).unlink(missing_ok=True)

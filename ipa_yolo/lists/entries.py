@@ -49,7 +49,7 @@ class Passage:
 
 
 def _is_phonetic(sign: Sign) -> bool:
-    return alphabet.is_tone(sign.text[0]) or (sign.text[0].isalpha() and not alphabet.is_chinese(sign.text))
+    return alphabet.is_tone(sign.text[0]) or sign.is_letter
 
 
 def _hanzi_bounds(signs: list[Sign]) -> tuple[int, int]:

@@ -21,24 +21,17 @@ class Reading(NamedTuple):
 
 def _split(signs: list[Sign], monosyllabic: bool) -> Iterator[list[Sign]]:
     """The readings of a cell. A note such as 文 or 白 stays with the reading before it."""
-    reading: list[Sign] = []
+    readings: list[list[Sign]] = [[]]
     for sign in signs:
-        opens = sign.gap == LINE_BREAK or (monosyllabic and sign.gap is not None)
-        phonetic = sign.text[0].isalpha() or sign.text in alphabet.CORNER_MARKS[:4]
-        parts = sign.text in _SEPARATORS + ",/" * monosyllabic
-        if reading and (
-            parts
-            or (
-                opens
-                and phonetic
-                and not alphabet.is_chinese(sign.text)
-                and any(s.text.isalpha() and not alphabet.is_chinese(s.text) for s in reading)
-            )
-        ):
-            yield reading
-            reading = []
-        reading += [sign] * (not parts)
-    yield from [reading] * bool(reading)
+        if sign.text in _SEPARATORS + (",/" if monosyllabic else ""):
+            readings.append([])
+            continue
+        stands_apart = sign.gap == LINE_BREAK or (monosyllabic and sign.gap is not None)
+        opens = stands_apart and (sign.is_letter or sign.text in alphabet.CORNER_MARKS[:4])
+        if opens and any(other.is_letter for other in readings[-1]):
+            readings.append([])
+        readings[-1].append(sign)
+    return filter(None, readings)
 
 
 def _single_hanzi(labels: list[Text]) -> float:

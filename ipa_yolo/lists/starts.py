@@ -61,13 +61,10 @@ def _hanzi_roles(lines: Sequence[Line], matches: list[bool]) -> list[Role]:
         indented = line.indent > margins[column] + _INDENT
         runs_on = before is not None and before.room < 1.5 and before.text[-1] not in "。！？"
         # An indented entry is a synonym of the one above, unless that one broke off in mid-sentence.
-        roles.append(
-            Role.OPENS
-            if match and not (indented and runs_on)
-            else Role.CONTINUES
-            if indented or runs_on
-            else Role.OTHER
-        )
+        if match and not (indented and runs_on):
+            roles.append(Role.OPENS)
+        else:
+            roles.append(Role.CONTINUES if indented or runs_on else Role.OTHER)
     return roles
 
 
@@ -86,7 +83,7 @@ def roles_of(lines: Sequence[Line]) -> list[Role] | None:
     opening = [mark for mark, end in zip(marked, ends, strict=True) if end]
     if sum(opening) >= max(3, 0.6 * len(opening)):
         return [
-            Role.CONTINUES if not end else Role.OPENS if mark or line.space_above < float("inf") else Role.CONTINUES
+            Role.OPENS if end and (mark or line.space_above < float("inf")) else Role.CONTINUES
             for line, end, mark in zip(lines, ends, marked, strict=True)
         ]
     return None

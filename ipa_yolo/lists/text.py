@@ -17,6 +17,10 @@ class Sign(NamedTuple):
     underline: int
     gap: float | None  # ems of space before it; None within a word
 
+    @property
+    def is_letter(self) -> bool:
+        return self.text[0].isalpha() and not alphabet.is_chinese(self.text)
+
 
 class Text(NamedTuple):
     text: str = ""

@@ -110,5 +110,6 @@ class Networks:
     @cached_property
     def digest(self) -> str:
         """Of the two that read."""
-        classifier = self.own["classify"].path if "classify" in self.own else find_onnx(SHIPPED["hanzi"])
-        return digest_of(self.detector.path) + digest_of(classifier)
+        shipped = {"detect": SHIPPED["ipa"], "classify": SHIPPED["hanzi"]}
+        paths = (self.own[task].path if task in self.own else find_onnx(shipped[task]) for task in shipped)
+        return "".join(map(digest_of, paths))

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from ipa_yolo.data.dataset import page_name
 from ipa_yolo.errors import UsageError
-from ipa_yolo.files import read_json
+from ipa_yolo.files import digest_of, read_json
 from ipa_yolo.progress import LeftOut, Progress, unseen
 from ipa_yolo.reader.inputs import files_in
 from ipa_yolo.reader.load import IMAGE_SUFFIXES
@@ -96,7 +96,8 @@ class Source:
             shared = max(n for n in range(len(parts) + 1) if not n or own[-n:] == parts[-n:])
             return shared, not UPLOAD_PREFIX.match(file.name), file.parent == beside.parent
 
-        best = [file for file in files if likeness(file) == max(map(likeness, files))]
-        if len({file.read_bytes() for file in best[: 99 * (len(best) > 1)]}) > 1:
+        most = max(map(likeness, files))
+        best = [file for file in files if likeness(file) == most]
+        if len(best) > 1 and len(set(map(digest_of, best))) > 1:
             raise UsageError(f"{beside}: {parts[-1]} could be {best[0]} or {best[1]}", "Keep one of them in --images.")
         return best[0]

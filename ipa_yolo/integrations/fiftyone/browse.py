@@ -45,9 +45,8 @@ def fill(
 
     def made(unit: Unit) -> tuple[Path, list[Document] | InputError]:
         # A new folder for each version, as the browser keeps the pictures that it has seen.
-        (pictures := space.folder / "pictures" / fingerprint(unit.name) / versions[unit.name]).mkdir(
-            parents=True, exist_ok=True
-        )
+        pictures = space.folder / "pictures" / fingerprint(unit.name) / versions[unit.name]
+        pictures.mkdir(parents=True, exist_ok=True)
         try:
             return pictures, list(sampler(unit, models, space.folder, pictures))
         except InputError as error:

@@ -22,9 +22,8 @@ def crop_samples(unit: Unit, models: Sequence[Model], _folder: Path, pictures: P
         return
     answers = {}
     for model in models:
-        classes, likelihoods = classify(model.network, cut_crops(sample.image, sample.boxes, model.network.crop_size))[
-            :2
-        ]
+        crops = cut_crops(sample.image, sample.boxes, model.network.crop_size)
+        classes, likelihoods = classify(model.network, crops)[:2]
         answers[model.name] = [model.network.names[index] for index in classes[:, 0]], likelihoods[:, 0].tolist()
     for row, (label, crop) in enumerate(zip(sample.labels, cut_crops(sample.image, sample.boxes, _SIDE), strict=True)):
         Image.fromarray(crop).save(path := pictures / f"{row + 1}.png", compress_level=1)

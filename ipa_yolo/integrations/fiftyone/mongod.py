@@ -1,13 +1,12 @@
 """FiftyOne needs MongoDB's server, and brings none on Linux."""
 
 import importlib.util
-import json
 import os
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ipa_yolo.files import read_text
+from ipa_yolo.files import read_json
 from ipa_yolo.integrations.conda import install_packages
 
 
@@ -18,9 +17,8 @@ def _prefix() -> Path:
 def configured_database() -> str | None:
     """The user's own, from where FiftyOne looks for it; importing FiftyOne to ask would fix its settings."""
     path = Path(os.environ.get("FIFTYONE_CONFIG_PATH", "~/.fiftyone/config.json")).expanduser()
-    return os.environ.get("FIFTYONE_DATABASE_URI") or (
-        json.loads(read_text(path)).get("database_uri") if path.is_file() else None
-    )
+    configured = read_json(path).get("database_uri") if path.is_file() else None
+    return os.environ.get("FIFTYONE_DATABASE_URI") or configured
 
 
 def find_mongod() -> Path | None:

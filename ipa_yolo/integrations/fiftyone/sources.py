@@ -1,6 +1,5 @@
 """What `browse` shows: the data, cut into units that change together, and the models."""
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from ipa_yolo.data.dataset import StoredSplit, is_dataset, open_dataset
 from ipa_yolo.data.labels import companion
 from ipa_yolo.data.transcribed import required_pages
-from ipa_yolo.files import read_text
+from ipa_yolo.files import digest_of, key_of, read_text
 from ipa_yolo.reader.network import SHIPPED, Networks
 from ipa_yolo.reader.reader import Reader
 from ipa_yolo.sample import Sample
@@ -21,13 +20,8 @@ _TAKEN = ("id", "filepath", "tags", "metadata", "truth", "page", "line", "create
 
 def fingerprint(*things: object) -> str:
     """Of the contents of paths, and of anything else."""
-    hashed = hashlib.sha256(version("ipa-yolo").encode())
-    for thing in things:
-        is_file = isinstance(thing, Path) and thing.is_file()
-        hashed.update(
-            hashlib.sha256(thing.read_bytes() if isinstance(thing, Path) and is_file else repr(thing).encode()).digest()
-        )
-    return hashed.hexdigest()[:20]
+    contents = (digest_of(thing) if isinstance(thing, Path) and thing.is_file() else thing for thing in things)
+    return key_of(version("ipa-yolo"), *contents)
 
 
 class Unit(NamedTuple):
@@ -55,14 +49,13 @@ def units_of(data: str, split_name: str | None) -> tuple[Path, list[Unit]]:
             for page, truth in required_pages(data).items()
         ]
     dataset, units = open_dataset(data), []
-    split, names = dataset.split(split_name or dataset.usual_split), fingerprint(dataset.names)
+    split_name = split_name or dataset.usual_split
+    split, names = dataset.split(split_name), fingerprint(dataset.names)
     for index in range(len(split)):
         if isinstance(split, StoredSplit):
             image = split.images[index]
             name = next(
-                image.relative_to(p)
-                for p in dataset.sources[split_name or dataset.usual_split]
-                if image.is_relative_to(p)
+                image.relative_to(place) for place in dataset.sources[split_name] if image.is_relative_to(place)
             )
             versions = fingerprint(image), fingerprint(names, companion(image, "labels"), companion(image, "setting"))
         else:

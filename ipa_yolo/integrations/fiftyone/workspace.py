@@ -1,7 +1,6 @@
 """A folder and a FiftyOne dataset that belong to one source of data, and last from run to run."""
 
 import atexit
-import hashlib
 import importlib.util
 import os
 import re
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 from platformdirs import user_data_path
 
 from ipa_yolo.errors import SetupError, UsageError
+from ipa_yolo.files import key_of, replacing
 from ipa_yolo.integrations.fiftyone.mongod import configured_database, find_mongod
 from ipa_yolo.integrations.processes import LOOPBACK, free_port, is_listening, serving
 
@@ -35,11 +35,12 @@ def _own_database(folder: Path, stack: ExitStack) -> str:
     (folder / "database").mkdir(exist_ok=True)
     if (record := folder / "port").exists() and is_listening(int(record.read_text())):
         raise UsageError("This data is open in another ipa-yolo", "Stop that one first.")
-    record.write_text(str(port := free_port()))
+    with replacing(record) as partial:
+        partial.write_text(str(port := free_port()))
     stack.callback(record.unlink, missing_ok=True)
-    options = ["--bind_ip", LOOPBACK, "--port", str(port), "--wiredTigerCacheSizeGB", "1"] + ["--nounixsocket"] * (
-        os.name != "nt"
-    )
+    options = ["--bind_ip", LOOPBACK, "--port", str(port), "--wiredTigerCacheSizeGB", "1"]
+    if os.name != "nt":
+        options.append("--nounixsocket")
     # Otherwise its journal takes 300 MB from the start.
     options += ["--wiredTigerEngineConfigString", "log=(prealloc=false,file_max=8MB)"]
     stack.enter_context(serving([mongod, "--dbpath", folder / "database", *options], port, folder / "database.log"))
@@ -76,7 +77,7 @@ def workspace(purpose: str, data: Path, variant: str = "") -> Iterator[Workspace
     title = re.sub(
         r"[^a-zA-Z0-9]+", "-", data.resolve().parent.name if data.name == "data.yaml" else data.resolve().stem
     )
-    name = f"ipa-yolo-{purpose}-{title[:30].strip('-')}-{hashlib.sha256(os.fsencode(source)).hexdigest()[:8]}"
+    name = f"ipa-yolo-{purpose}-{title[:30].strip('-')}-{key_of(source)[:8]}"
     (folder := user_data_path("ipa-yolo") / "fiftyone" / name).mkdir(0o700, parents=True, exist_ok=True)
     with ExitStack() as stack:
         database = None if configured_database() else _own_database(folder, stack)

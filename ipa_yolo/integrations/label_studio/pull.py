@@ -44,6 +44,11 @@ def decoded(contents: bytes, address: str) -> np.ndarray:
             raise InputError(str(error).replace(str(path), address)) from error
 
 
+def _holds(outer: Label, inner: Label) -> bool:
+    x, y = (inner.left + inner.right) / 2, (inner.top + inner.bottom) / 2
+    return outer.left <= x <= outer.right and outer.top <= y <= outer.bottom
+
+
 def _region_labels(
     region: Region, label: Label, sent: dict[str, Word], cutter: Cutter, view: View
 ) -> list[Label] | None:
@@ -57,18 +62,9 @@ def _region_labels(
         symbol = alphabet.HANZI if text == alphabet.UNREAD_HANZI else text
         return [(own[0] if own else label).at(label.box)._replace(symbol=symbol)] if text else None
     if not unmoved:  # words may have been joined or parted
-        source = (
-            glyph
-            for name, word in sent.items()
-            if name[0] == (region.id if own else next(iter(sent)))[0]
-            for glyph in word
-        )
-        own = [
-            g
-            for g in source
-            if label.left <= (g.left + g.right) / 2 <= label.right
-            and label.top <= (g.top + g.bottom) / 2 <= label.bottom
-        ]
+        kind = (region.id if own else next(iter(sent), ""))[:1]  # labelled or read
+        glyphs = (glyph for name, word in sent.items() if name[:1] == kind for glyph in word)
+        own = [glyph for glyph in glyphs if _holds(label, glyph)]
     return retyped(cutter, label.box, own or [], text) if text else None
 
 

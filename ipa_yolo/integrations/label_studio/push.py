@@ -1,6 +1,5 @@
 """Send pages or a dataset to Label Studio, the least sure first."""
 
-import hashlib
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from ipa_yolo import alphabet
 from ipa_yolo.data.blanking import blanked, covered
 from ipa_yolo.data.dataset import Entry
 from ipa_yolo.data.lines import Line, Reading, flat, labelled_lines, read_lines
+from ipa_yolo.files import key_of
 from ipa_yolo.integrations.label_studio.connection import Project, upload_name
 from ipa_yolo.integrations.label_studio.parts import Part, grouped, numbered, window_of
 from ipa_yolo.integrations.label_studio.views import MODEL_VERSION, View, regions_in, results
@@ -81,10 +81,6 @@ def _parts(reading: Reading, truth: list[Line] | None, view: View, whole: Part) 
         yield part.model_copy(update=changes), _png(blanked(crop, veil, em))
 
 
-def _short(*things: object) -> str:
-    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
-
-
 class Pusher:
     """A task's id names its page, the way that page was cut, and its part, so nothing is ever sent twice."""
 
@@ -110,10 +106,10 @@ class Pusher:
 
     def _tasks(self, entry: Entry) -> Iterator[dict[str, Any]]:
         view, is_page = self.project.view, self.names is None
-        key = _short(digest(entry.sample.image), *(() if is_page else (entry.split, entry.name)))
+        key = key_of(digest(entry.sample.image), *(() if is_page else (entry.split, entry.name)))
         reading = read_lines(self.reader, entry.sample.image, upright=is_page)
         truth = None if is_page else labelled_lines(entry.sample)
-        cut = _short(reading.lines if is_page else entry.sample.labels)
+        cut = key_of(reading.lines if is_page else entry.sample.labels)
         if self.cuts.setdefault(key, cut) != cut:
             self.changed.append(entry.name)
             return
@@ -124,15 +120,8 @@ class Pusher:
             else self._upload(_png(reading.grey))
         )
         height, width = reading.grey.shape
-        whole = Part.model_validate(
-            {
-                "page": page,
-                "name": entry.name,
-                "split": entry.split,
-                "window": (0, 0, width, height),
-                "names": self.names or [],
-            }
-        )
+        described = {"page": page, "name": entry.name, "split": entry.split, "names": self.names or []}
+        whole = Part.model_validate(described | {"window": (0, 0, width, height)})
         for index, (part, picture) in enumerate(_parts(reading, truth, view, whole)):
             if (id_ := f"{key}-{cut}-{index}") in self.ids:
                 self.known += 1

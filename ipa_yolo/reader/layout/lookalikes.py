@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[(\[]?(?:[lI](?=[.)])|(?=.*[0-9])[0-9lIoO]+(?:[.,:–-][0
 
 
 def _is_full_letter(symbol: str) -> bool:
-    return symbol.isalpha() and symbol not in alphabet.RAISED_LETTERS + alphabet.MODIFIERS
+    return alphabet.is_letter(symbol) and symbol not in alphabet.RAISED_LETTERS
 
 
 class LookAlikes:

@@ -26,7 +26,7 @@ def attach_marks(glyphs: Glyphs, marks: np.ndarray, bases: np.ndarray) -> dict[i
     apart = np.maximum(boxes[base, 1] - y[mark], y[mark] - boxes[base, 3]).clip(min=0)
     other_line = np.abs(glyphs.baselines[marks[mark]] - glyphs.baselines[base])
     cost = (np.abs(x[mark] - centres[base, 0]) + 2 * beside + 0.5 * apart + other_line) / em[mark]
-    cost += 0.4 * np.array([not symbols[row].isalpha() for row in base], bool)
+    cost += 0.4 * np.array([not alphabet.is_letter(symbols[row]) for row in base], bool)
     possible = np.flatnonzero((rise * side[mark] >= 0) & (beside < 0.25 * em[mark]))
     best = possible[cheapest(mark[possible], cost[possible])]
     attached: dict[int, list[int]] = defaultdict(list)

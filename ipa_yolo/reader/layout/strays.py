@@ -12,11 +12,6 @@ from ipa_yolo.reader.neighbours import points_in_boxes
 _STANDS_ALONE = frozenset('-–—~～=+*/"…∅√×→←•▪?' + alphabet.UNKNOWN_HANZI + alphabet.SHAPES + alphabet.TONE_LETTERS)
 
 
-def _is_letter(symbol: str) -> bool:
-    """Python takes marks such as ˌ for letters."""
-    return symbol.isalnum() and symbol not in alphabet.MODIFIERS
-
-
 def _on_the_desk(ink: Ink, boxes: np.ndarray) -> np.ndarray:
     """Outside the bright paper that holds most of the text, unless that surround is one printed colour."""
     ground = ink.ground
@@ -64,7 +59,9 @@ def _is_among(phrases: Phrases, text: Phrases, sideways: float, up_and_down: flo
 
 def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> np.ndarray:
     """Which of the level phrases are no text of this page."""
-    em, confidence, lettered = ink.em, phrases.mean(glyphs.confidence), phrases.mean(glyphs.where(_is_letter)) > 0
+    em, confidence = ink.em, phrases.mean(glyphs.confidence)
+    numeric = phrases.mean(glyphs.where(str.isnumeric)) > 0
+    lettered = numeric | (phrases.mean(glyphs.where(alphabet.is_letter)) > 0)
     lettered |= phrases.sum(glyphs.where(alphabet.UNREAD_LETTER.__eq__)) > 1  # one alone is a blot
     short = phrases.right - phrases.left < 2 * em
     sure = lettered & (confidence > np.where(short, 0.75, 0.5))
@@ -78,7 +75,6 @@ def find_strays(glyphs: Glyphs, phrases: Phrases, ink: Ink, inverted: bool) -> n
     for mirrored in (False, True) if len(beside) else ():
         strays[beside] |= _on_the_facing_page(ink, boxes[beside], mirrored)
     # A doubtful scrap counts as text only in the company of text: on its line, or under it in its column.
-    numeric = phrases.mean(glyphs.where(str.isnumeric)) > 0
     single = (phrases.counts == 1) & ~numeric & (confidence < 0.95)
     if (others := sure & ~single & ~strays).sum() > 8:
         strays |= single & ~_is_among(phrases, phrases[others], 30 * em, 4.5 * em)
