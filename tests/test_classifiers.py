@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -28,7 +29,7 @@ SHORT_RUNS = {
     "lenet5": {"epochs": 3, "batch": 32, "optimizer": "Adam", "lr0": 0.003, "momentum": 0.9},
     "model-a": {"epochs": 2, "lr_step": 1},
     "mnist": {"epochs": 2, "batch": 64, "fraction": 0.5},
-    "googlenet": {"epochs": 5, "batch": 32, "sgd_after": 0.8},
+    "googlenet": {"epochs": 5, "batch": 32, "sgd_after": 0.6, "save_period": 1},
     "hanzi": {"epochs": 3, "batch": 32},
 }
 
@@ -70,6 +71,13 @@ def test_the_schedules_of_the_papers(runs):
     assert column(runs("model-a"), "lr/pg0") == [0.01, 0.001]
     assert [column(runs("googlenet"), f"lr/pg{group}")[-1] for group in range(3)] == [0.001] * 3
     assert {"results.svg", "confusion_matrix.svg"} <= {path.name for path in runs("model-a").iterdir()}
+
+
+def test_a_run_resumes_after_the_change_to_sgd(runs, tmp_path):
+    folder = shutil.copytree(runs("googlenet"), tmp_path / "run")
+    train_recipe("googlenet", {"resume": str(folder / "weights/epoch3.pt")})
+    assert column(folder, "lr/pg0")[5:] == [0.001]
+    assert column(folder, "metrics/accuracy_top1")[-1] > 0.8
 
 
 def test_eval_and_predict_take_a_classifier(runs, cli, tmp_path):

@@ -47,6 +47,7 @@ class ImageFrames:
 
             register_heif_opener(thumbnails=False)
             formats = ("HEIF",)
+        Image.preinit()  # otherwise even a JPEG has Pillow import all its plugins
         try:
             self.image: Any = _open_image(path, formats=formats)
         except UnidentifiedImageError as error:

@@ -32,7 +32,6 @@ _EXEMPLARS, _EXEMPLARS_BETWEEN_EPOCHS = 32, 3
 class CropTrainer(PluginTrainer, ClassificationTrainer):
     task = "classify"
     optimizer: Optimizer
-    fine_tuning = False
 
     def __init__(self, cfg: Any = DEFAULT_CFG, overrides: dict[str, Any] | None = None, _callbacks: Any = None) -> None:
         self.crop_size = (overrides or {}).get("imgsz")
@@ -75,6 +74,10 @@ class CropTrainer(PluginTrainer, ClassificationTrainer):
             return SGD(model.parameters(), lr, momentum, weight_decay=decay, fused=True)
         return super().build_optimizer(model, name, lr, momentum, decay, iterations)
 
+    @property
+    def fine_tuning(self) -> bool:
+        return "fine_tuning" in self.optimizer.param_groups[0]
+
     def _setup_scheduler(self) -> None:
         if not (self.own.lr_step or self.fine_tuning):
             return super()._setup_scheduler()
@@ -82,7 +85,6 @@ class CropTrainer(PluginTrainer, ClassificationTrainer):
         self.scheduler = LambdaLR(self.optimizer, self.lf)
 
     def _start_fine_tuning(self) -> None:
-        self.fine_tuning = True
         # In the same groups, since results.csv has a column for the rate of each.
         groups = [{"params": group["params"], "fine_tuning": True} for group in self.optimizer.param_groups]
         self.optimizer = SGD(groups, self.own.sgd_lr, 0.9, weight_decay=self.args.weight_decay)
