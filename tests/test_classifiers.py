@@ -75,8 +75,9 @@ def test_the_schedules_of_the_papers(runs):
 
 def test_a_run_resumes_after_the_change_to_sgd(runs, tmp_path):
     folder = shutil.copytree(runs("googlenet"), tmp_path / "run")
+    (results := folder / "results.csv").write_text("".join(results.read_text().splitlines(True)[:5]))
     train_recipe("googlenet", {"resume": str(folder / "weights/epoch3.pt")})
-    assert column(folder, "lr/pg0")[5:] == [0.001]
+    assert column(folder, "lr/pg0")[3:] == [0.001, 0.001]
     assert column(folder, "metrics/accuracy_top1")[-1] > 0.8
 
 
