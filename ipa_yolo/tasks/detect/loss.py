@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad, smooth_l1_loss
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, smooth_l1_loss
 
 from ipa_yolo.tasks.detect.anchors import assign
 from ipa_yolo.tasks.detect.head import AnchorHead
@@ -13,7 +13,6 @@ from ipa_yolo.tasks.detect.head import AnchorHead
 # Offsets in x and y, width, height, baseline, type size.
 GEOMETRY_WEIGHTS = (0.35, 0.7, 0.7, 0.7, 0.35, 1.0)
 SPACE_WEIGHT = 0.7
-THIN, THINNEST = 6.0, 1.5  # pixels; the thinner a box, the more exactly it has to be placed
 
 
 class GlyphLoss:
@@ -36,8 +35,6 @@ class GlyphLoss:
         target = head.encode(slots, boxes[owners], batch["setting"][owners])
         known, target = ~target.isnan(), target.nan_to_num()
         misfit = smooth_l1_loss(geometry[:, :6], target[:, :6], reduction="none", beta=0.1) * known[:, :6]
-        thinness = THIN / (boxes[owners, 2:] - boxes[owners, :2]).clamp(THINNEST, THIN)
-        misfit = misfit * pad(thinness, (0, 4), value=1)
         space = binary_cross_entropy_with_logits(geometry[:, 6], target[:, 6], reduction="none") * known[:, 6]
         naming = cross_entropy(logits, batch["cls"][owners, 0].long(), reduction="none")
         sums = {
