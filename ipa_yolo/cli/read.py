@@ -1,6 +1,8 @@
 """ipa-yolo read"""
 
+import atexit
 import errno
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -82,6 +84,10 @@ def read(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster.")] = None,
 ) -> None:
     """Read pages into text, tables and entries. A job that was stopped goes on when it is started again."""
+    # Searching the imported modules for garbage, now and at the exit, takes a fifth of the time for one page.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
     from ipa_yolo.batch.job import Job
     from ipa_yolo.batch.workers import Setup
     from ipa_yolo.formats import FORMATS, Options, check_choices

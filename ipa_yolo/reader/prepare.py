@@ -34,7 +34,7 @@ def flatten_light(grey: np.ndarray, em: float = TEXT_SIZE) -> np.ndarray:
     # The floor keeps the noise of a dark desk from being stretched into ink.
     floor = max(1, int(np.percentile(paper[::4, ::4], 90)) // 4)
     paper = cv2.resize(np.maximum(paper, floor), grey.shape[::-1])
-    flat = cv2.divide(np.maximum(grey, floor // 2), paper, scale=255)
+    flat = cv2.divide(cv2.max(grey, np.full_like(grey, floor // 2)), paper, scale=255)
     sample = np.ascontiguousarray(flat[::3, ::3])
     threshold, _ = cv2.threshold(sample, 0, 255, cv2.THRESH_OTSU)
     ink = sample[sample <= threshold]

@@ -58,7 +58,9 @@ class PdfPages:
             page = self.document[index]
             least, most = (math.sqrt(pixels / math.prod(page.get_size())) for pixels in _PIXELS)
             scale = min(max(PDF_DPI / 72, least), most)
-            bitmap = page.render(scale, grayscale=not colour, rev_byteorder=colour)
+            # PDFium's own flag for grey gives the same picture, and takes thrice as long for a grey scan.
+            kind = None if colour else pypdfium2.raw.FPDFBitmap_Gray
+            bitmap = page.render(scale, force_bitmap_format=kind, rev_byteorder=colour)
             picture = bitmap.to_pil().convert("RGB" if colour else "L")
             bitmap.close()
             is_damaged = has_damaged_scan(page, picture)
