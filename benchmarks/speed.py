@@ -145,6 +145,7 @@ def data() -> None:
 
 def train() -> None:
     """On the same stored tiles, and from the last epoch, so that start-up and caching do not count."""
+    from ipa_yolo.tasks.detect.tiles import Tiles
     from ipa_yolo.tasks.model import train_recipe
     from ipa_yolo.tasks.recipe import parse_overrides
 
@@ -152,15 +153,17 @@ def train() -> None:
     keys = [f"data={tiles / 'data.yaml'}", "epochs=3", "val=False", "plots=False", "name=run", "device=cpu"]
     stock = "import ipa_yolo.tasks, ultralytics.cfg as cfg; cfg.entrypoint()"
 
-    def rate(project: Path) -> float:
+    def rate(project: Path, count: int) -> float:
         first, second = (float(row.split(",")[1]) for row in (project / "run/results.csv").read_text().split()[1:3])
-        return 360 * 320 * 160 / (second - first) / 1e6
+        return count * 320 * 160 / (second - first) / 1e6
 
     options = "model=yolo11n.yaml", "imgsz=320", "rect=True", "fliplr=0", "mosaic=0", "cache=ram"
     run(sys.executable, "-c", stock, "detect", "train", *keys, *options, f"project={(theirs := fresh())}")
     trained = partial(train_recipe, "ipa", parse_overrides([*keys, f"project={fresh()}"]))
     row("`train ipa`, three epochs of 360 tiles", "train", "ipa", *keys, f"project={(ours := fresh())}", api=trained)
-    print(f"| Its second epoch | | | | {rate(ours):.2f} Mpx a second, stock YOLO11n {rate(theirs):.2f} |")
+    # Our trainer cuts several tiles from an image with small text.
+    cut = len(Tiles((stored := open_dataset(tiles)).split("train"), stored.classes, 320, train=True))
+    print(f"| Its second epoch | | | | {rate(ours, cut):.2f} Mpx a second, stock YOLO11n {rate(theirs, 360):.2f} |")
 
 
 def adapt() -> None:
