@@ -48,6 +48,7 @@ def test_a_worse_detector_is_not_handed_back(book, tmp_path, monkeypatch):
 
     monkeypatch.setitem(detector._KEYS, "lr0", 0.3)
     monkeypatch.setitem(detector._KEYS, "fraction", 48)
+    monkeypatch.setitem(detector._KEYS, "warmup_epochs", 0)  # a slow machine takes only one step
     outcome = run.adapt(book, tmp_path / "model", minutes=0.03)
     assert outcome.rejected["detector"] > outcome.errors_before >= outcome.errors_after
     assert (tmp_path / "model/weights/best_int8.onnx").read_bytes() == OnnxNetwork("ipa").path.read_bytes()
