@@ -144,7 +144,7 @@ def data() -> None:
 
 
 def train() -> None:
-    """On the same stored tiles, and from the last epoch, so that start-up and caching do not count."""
+    """On the same stored tiles, and from the second epoch, so that start-up and caching do not count."""
     from ipa_yolo.tasks.detect.tiles import Tiles
     from ipa_yolo.tasks.model import train_recipe
     from ipa_yolo.tasks.recipe import parse_overrides
